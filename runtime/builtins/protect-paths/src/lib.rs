@@ -1,0 +1,101 @@
+//! Keeps the agent from reading or changing files, whether through a file tool or a shell command.
+
+use serde::Deserialize;
+use tenter_sdk::shell::{self, Access, Certainty, FileUse};
+use tenter_sdk::{Action, CommandLine, Context, Decision, Globs, Path};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Settings {
+    deny_read: Globs,
+    deny_write: Globs,
+    ask_write: Globs,
+    message: String,
+}
+
+fn on_event(ctx: &Context, settings: Settings) -> Decision {
+    // The globs, what they are about, and whether a sure match is denied.
+    let rules = [
+        (&settings.deny_read, Access::Read, true),
+        (&settings.deny_write, Access::Write, true),
+        (&settings.ask_write, Access::Write, false),
+    ];
+    let mut question = None;
+    for file in ctx.actions().flat_map(|(index, action)| files_of(index, action)) {
+        for (globs, access, denies) in rules.iter().filter(|(_, access, _)| concerns(*access, file.access)) {
+            let Some((is_sure, how)) = reach(ctx, globs, &file) else { continue };
+            let deed = if *access == Access::Read { "reading" } else { "changes" };
+            let reason =
+                format!("{} {how} protected against {deed}. {}", ctx.shorten(&file.path.written), settings.message);
+            if *denies && is_sure {
+                return Decision::deny(reason.trim_end());
+            }
+            question.get_or_insert(reason);
+        }
+    }
+    question.map_or_else(Decision::pass, |reason| Decision::ask(reason.trim_end()))
+}
+
+/// What an unknown program does with a file is anyone's guess, but it is most often to read it.
+fn concerns(rule: Access, access: Access) -> bool {
+    (rule == Access::Read) == matches!(access, Access::Read | Access::Mention)
+}
+
+/// Whether `file` takes in something protected: surely or perhaps, and in words.
+fn reach(ctx: &Context, globs: &Globs, file: &FileUse) -> Option<(bool, &'static str)> {
+    let is_sure = file.certainty != Certainty::Unknown && file.access != Access::Mention;
+    if ctx.matches(globs, &file.path) {
+        return Some((is_sure, "is"));
+    }
+    // What `find` acts on is `START/**`, or a part of that.
+    let folders = file.path.names().filter_map(|name| name.strip_suffix("/**").or(file.recursive.then_some(name)));
+    let folder = folders
+        .filter(|_| file.certainty != Certainty::Unknown)
+        .find(|folder| globs.may_match_below(folder, ctx.anchors()))?;
+    let lies_in =
+        |start: &String| start.strip_prefix(folder.trim_end_matches('/')).is_some_and(|rest| rest.starts_with('/'));
+    Some(match globs.starting_points(ctx.anchors()).iter().any(|start| lies_in(start) && !ctx.roots.contains(start)) {
+        true => (is_sure, "holds files that are"),
+        false => (false, "may hold files that are"),
+    })
+}
+
+fn files_of(index: u32, action: &Action) -> Vec<FileUse> {
+    let one = |access, path: &Path, recursive| {
+        vec![FileUse { access, path: path.clone(), certainty: Certainty::Exact, recursive }]
+    };
+    match action {
+        Action::Read(path) => one(Access::Read, path, false),
+        Action::Search(path) => one(Access::Read, path, true),
+        Action::Write(path) => one(Access::Write, path, false),
+        Action::Delete(path) => one(Access::Delete, path, false),
+        Action::Shell(line) => shell::analyze(index).map_or_else(Vec::new, |script| {
+            let guessed = if script.complete { Vec::new() } else { guesses(line) };
+            script.commands.into_iter().flat_map(|command| command.files).chain(guessed).collect()
+        }),
+        Action::Fetch(_) | Action::Mcp(_) | Action::Other(_) => Vec::new(),
+    }
+}
+
+/// In a line that could not be followed to its end, any word may be a file that is read or written.
+fn guesses(line: &CommandLine) -> Vec<FileUse> {
+    let words: std::collections::BTreeSet<_> = line
+        .text
+        .split(|c: char| c.is_whitespace() || "'\"`;&|<>()=".contains(c))
+        .filter(|word| !word.is_empty())
+        .collect();
+    let guess = |word: &str| {
+        let name =
+            if word.starts_with('/') { word.into() } else { format!("{}/{}", line.cwd, word.trim_start_matches("./")) };
+        let path = Path { written: name.clone(), resolved: name };
+        [Access::Read, Access::Write].map(|access| FileUse {
+            access,
+            path: path.clone(),
+            certainty: Certainty::Unknown,
+            recursive: false,
+        })
+    };
+    words.into_iter().flat_map(guess).collect()
+}
+
+tenter_sdk::hook!(on_event, "hook.toml");

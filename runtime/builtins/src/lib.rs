@@ -1,0 +1,16 @@
+//! The hooks that ship with tenter: ordinary components, sandboxed like any other.
+//!
+//! Their sources are the crates beside this one. `make builtins` rebuilds `dist/` from them.
+
+pub struct Builtin {
+    pub name: &'static str,
+    /// The SHA-256 of `component`.
+    pub digest: &'static str,
+    pub component: &'static [u8],
+}
+
+pub static ALL: &[Builtin] = include!(concat!(env!("OUT_DIR"), "/table.rs"));
+
+pub fn find(name: &str) -> Option<&'static Builtin> {
+    ALL.iter().find(|builtin| builtin.name == name)
+}

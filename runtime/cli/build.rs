@@ -1,0 +1,50 @@
+//! Links `tenter` statically and at a fixed address where the toolchain can, which takes about a third off the time
+//! that an agent waits for each event.
+//!
+//! The usual switch, `-C target-feature=+crt-static`, is one that only the person who builds can set, and `cargo install`
+//! would not. So the shared libraries that `std` asks for are shadowed by linker scripts that name the static ones.
+
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs, io};
+
+const SHARED: [&str; 7] = ["gcc_s", "util", "rt", "pthread", "m", "dl", "c"];
+const STATIC: [&str; 4] = ["libc.a", "libm.a", "libgcc_eh.a", "libgcc.a"];
+
+fn main() -> io::Result<()> {
+    println!("cargo::rerun-if-env-changed=TENTER_LINK_DYNAMICALLY");
+    let variable = |name| env::var(name).unwrap_or_default();
+    let applies = variable("TARGET") == variable("HOST")
+        && variable("TARGET").ends_with("-linux-gnu")
+        && !variable("CARGO_CFG_TARGET_FEATURE").contains("crt-static")
+        && variable("TENTER_LINK_DYNAMICALLY").is_empty()
+        && has_self_contained_libc();
+    let Some(archives) = applies.then(|| STATIC.into_iter().map(find).collect::<Option<Vec<_>>>()).flatten() else {
+        return Ok(());
+    };
+
+    let folder = Path::new(&variable("OUT_DIR")).join("static");
+    fs::create_dir_all(&folder)?;
+    for name in SHARED {
+        fs::write(folder.join(format!("lib{name}.so")), format!("GROUP(\"{}\")\n", archives.join("\" \"")))?;
+    }
+    for argument in [&format!("-L{}", folder.display()), "-no-pie", "-static"] {
+        println!("cargo::rustc-link-arg-bins={argument}");
+    }
+    Ok(())
+}
+
+fn output(program: &str, argument: &str) -> Option<String> {
+    Some(String::from_utf8(Command::new(program).arg(argument).output().ok()?.stdout).ok()?.trim().into())
+}
+
+fn find(archive: &str) -> Option<String> {
+    output("cc", &format!("-print-file-name={archive}")).filter(|path| Path::new(path).is_absolute())
+}
+
+/// Before 2.34, threads and name lookup were in libraries of their own.
+fn has_self_contained_libc() -> bool {
+    output("getconf", "GNU_LIBC_VERSION")
+        .and_then(|version| version.strip_prefix("glibc 2.")?.parse::<u32>().ok())
+        .is_some_and(|minor| minor >= 34)
+}

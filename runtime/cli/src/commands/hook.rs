@@ -1,0 +1,130 @@
+//! `tenter hook`: one event in, one answer out. Whatever happens, the agent gets an answer in its own format.
+
+use crate::last_resort;
+use crate::session::{self, Session};
+use anyhow::Result;
+use std::io::Read;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+use tenter_core::agents::{self, Agent, MAX_EVENT_BYTES, Reply};
+use tenter_core::{Event, EventKind};
+use tenter_host::{Options, Report};
+
+/// Past the deadline, the time that dispatch has to give its own, better answer.
+const GRACE: Duration = Duration::from_millis(300);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The agent that is calling
+    #[arg(value_parser = parse_agent)]
+    agent: &'static Agent,
+    /// The agent's name for the event, for payloads that lack it or cannot be read
+    event: Option<String>,
+    /// When to give up and deny. Keep it below the agent's own timeout [default: 25s]
+    #[arg(long, value_parser = session::parse_duration)]
+    deadline: Option<Duration>,
+}
+
+pub fn parse_agent(name: &str) -> Result<&'static Agent, String> {
+    agents::find(name).ok_or_else(|| {
+        format!("use one of {}", agents::AGENTS.iter().map(|agent| agent.name).collect::<Vec<_>>().join(", "))
+    })
+}
+
+impl Args {
+    /// The forms that agents are registered with. Anything else, and every mistake, is left to clap.
+    pub fn from_plain_command_line() -> Option<Self> {
+        let words: Vec<String> =
+            std::env::args_os().skip(1).map(|word| word.into_string().ok()).collect::<Option<_>>()?;
+        let (words, deadline) = match &words[..] {
+            [words @ .., option, time] if option == "--deadline" => (words, Some(session::parse_duration(time).ok()?)),
+            words => (words, None),
+        };
+        match words {
+            [command, agent, event @ ..]
+                if command == "hook" && event.len() < 2 && !event.iter().any(|event| event.starts_with('-')) =>
+            {
+                Some(Self { agent: agents::find(agent)?, event: event.first().cloned(), deadline })
+            }
+            _ => None,
+        }
+    }
+}
+
+pub fn run(arguments: &Args) -> ! {
+    let deadline = arguments.deadline.unwrap_or(Options::DEADLINE);
+    let (agent, hint) = (arguments.agent, arguments.event.as_deref());
+    let prepare = |event: Event| {
+        let message = "tenter gave no answer: it passed its deadline, or crashed. Run `tenter doctor`.";
+        last_resort::prepare(encode(agent, &Report::of_fault(event, message)));
+    };
+    prepare(agent.blank_event(hint));
+    last_resort::arm(deadline + GRACE);
+    let _ = std::panic::catch_unwind(|| {
+        let decoded = agent.decode(read_event(), hint);
+        let blank = agent.blank_event(Some(&decoded.as_ref().unwrap_or_else(|bad| &bad.event).name));
+        if blank.name != hint.unwrap_or(agent.events[0].name) {
+            prepare(blank.clone());
+        }
+        let error = answer(agent, decoded, deadline).unwrap_err();
+        last_resort::send(&encode(agent, &Report::of_fault(blank, &format!("The hooks cannot run: {error:#}."))))
+    });
+    last_resort::give_up();
+    unreachable!("giving up ends the process")
+}
+
+/// Returns only if there is no answer to send.
+fn answer(
+    agent: &Agent,
+    decoded: Result<Event, agents::BadEvent>,
+    deadline: Duration,
+) -> Result<std::convert::Infallible> {
+    let start =
+        match agent.project_variable.and_then(|name| std::env::var(name).ok()).filter(|folder| folder.starts_with('/'))
+        {
+            Some(folder) => folder,
+            None => session::current_folder()?,
+        };
+    let session = Session::at(&start, |options| options.deadline = deadline)?;
+    let Session { policy, runtime } = &session;
+    let event = match decoded {
+        Ok(event) => event,
+        Err(bad) => last_resort::send(&encode(agent, &runtime.refuse(policy, *bad.event, &bad.cause))),
+    };
+    session::block_on(async {
+        let report = runtime.dispatch(policy, event).await;
+        if matches!(report.event.kind, EventKind::SessionStart | EventKind::SessionResume) {
+            compile_in_background(&session);
+        }
+        last_resort::send(&encode(agent, &report))
+    })
+}
+
+fn encode(agent: &Agent, report: &Report) -> Reply {
+    agent.encode(&report.event, &report.outcome)
+}
+
+/// A read that fails gives a cut-off event, which is refused as such.
+fn read_event() -> Vec<u8> {
+    let (mut stdin, mut bytes) = (std::io::stdin().lock().take(MAX_EVENT_BYTES + 1), Vec::new());
+    let _ = stdin.read_to_end(&mut bytes);
+    if bytes.len() as u64 > MAX_EVENT_BYTES {
+        // An agent whose write fails may never read the answer.
+        stdin.set_limit(16 * MAX_EVENT_BYTES);
+        let _ = std::io::copy(&mut stdin, &mut std::io::sink());
+    }
+    bytes
+}
+
+fn compile_in_background(Session { policy, runtime }: &Session) {
+    if runtime.folders().cache.is_some()
+        && runtime.unprepared(policy).is_ok_and(|entries| !entries.is_empty())
+        && let Ok(program) = std::env::current_exe()
+    {
+        let mut command = Command::new(program);
+        command.arg("compile").current_dir(&policy.project.start).process_group(0);
+        // If this fails, each component is compiled at its first event.
+        let _ = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+    }
+}

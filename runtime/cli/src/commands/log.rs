@@ -1,0 +1,106 @@
+//! `tenter log`
+
+use crate::print::{self, DIM, plain, say, styled};
+use crate::session;
+use anyhow::Result;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use std::process::ExitCode;
+use std::time::Duration;
+use tenter_core::{EventKind, config, paths};
+use tenter_host::journal::{Conclusion, Query, Reader, Record};
+use tenter_host::{Folders, Project};
+
+const POLL: Duration = Duration::from_millis(100);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only events that this hook took part in
+    #[arg(long)]
+    hook: Option<String>,
+    /// pass, approve, ask, deny, halt, failed or skipped: of the event or any hook, or of the one in --hook
+    #[arg(long, value_parser = parse_conclusion)]
+    verdict: Option<Conclusion>,
+    /// Only this event, such as pre-tool
+    #[arg(long)]
+    event: Option<EventKind>,
+    #[arg(long)]
+    agent: Option<String>,
+    /// A glob on the agent's name for the tool
+    #[arg(long)]
+    tool: Option<String>,
+    #[arg(long)]
+    session: Option<String>,
+    /// Only the last while, such as 10m or 2h
+    #[arg(long, value_parser = session::parse_duration)]
+    since: Option<Duration>,
+    /// Only events of the project in this folder
+    #[arg(long)]
+    here: bool,
+    /// How many of the newest events to show; 0 shows all [default: 50, and all with --json]
+    #[arg(short = 'n', long)]
+    limit: Option<usize>,
+    /// Keep showing events as they happen
+    #[arg(short, long)]
+    follow: bool,
+    /// One JSON object on each line
+    #[arg(long)]
+    json: bool,
+}
+
+fn parse_conclusion(word: &str) -> Result<Conclusion, String> {
+    config::parse_word(word).map_err(|_| "use pass, approve, ask, deny, halt, failed or skipped".into())
+}
+
+pub fn run(arguments: &Args) -> Result<ExitCode> {
+    let project = Project::find(&session::current_folder()?);
+    let mut reader = Reader::new(&Folders::from_env(&project)?)?;
+    let query = Query {
+        hook: arguments.hook.clone(),
+        verdict: arguments.verdict,
+        event: arguments.event,
+        agent: arguments.agent.clone(),
+        tool: arguments.tool.clone(),
+        session: arguments.session.clone(),
+        since: arguments.since.and_then(|age| Timestamp::now().checked_sub(age).ok()),
+        project: arguments.here.then_some(project.root),
+    };
+    let limit = arguments.limit.or((!arguments.json).then_some(50)).filter(|limit| *limit > 0);
+    let mut records = reader.read(limit.unwrap_or(usize::MAX), &query)?;
+    if reader.damaged_lines > 0 {
+        print::warning(format!("{} damaged lines of the journal were left out", reader.damaged_lines));
+    }
+    if records.is_empty() && !arguments.json && !arguments.follow {
+        say!("No events.");
+    }
+    let zone = TimeZone::system();
+    loop {
+        for record in &records {
+            if arguments.json {
+                say!("{}", print::escaped(&serde_json::to_string(record)?))
+            } else {
+                show(record, &zone)
+            }
+        }
+        if !arguments.follow {
+            return Ok(ExitCode::SUCCESS);
+        }
+        std::thread::sleep(POLL);
+        records = reader.read(usize::MAX, &query)?;
+    }
+}
+
+fn show(record: &Record, zone: &TimeZone) {
+    let time = zone.to_datetime(record.time).strftime("%F %T").to_string();
+    let event = if record.event == EventKind::Other { record.name.clone() } else { record.event.to_string() };
+    let paths = record.paths.iter().map(|path| paths::relative(path, &record.project));
+    let what: Vec<_> = [record.agent.as_str(), &event].into_iter().chain(record.tool.as_deref()).chain(paths).collect();
+    say!(
+        "{} {} {} {}",
+        styled(DIM, time),
+        print::conclusion(Conclusion::Decided(record.verdict)),
+        plain(&what.join(" ")),
+        styled(DIM, plain(&record.id))
+    );
+    record.hooks.iter().for_each(print::run);
+}

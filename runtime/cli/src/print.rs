@@ -1,0 +1,132 @@
+//! Terminal output. Colour follows the terminal and `NO_COLOR`, and outside text is cleaned before it is shown.
+
+use anstyle::{AnsiColor, Style};
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+use std::fmt::Display;
+use std::io::{IsTerminal, Write};
+use std::time::Duration;
+use tenter_core::{Verdict, text};
+use tenter_host::journal::{Conclusion, Run};
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const WARN: Style = AnsiColor::Yellow.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default();
+
+/// Like `println!`, but a closed pipe ends the program quietly.
+macro_rules! say {
+    ($($format:tt)*) => { $crate::print::line(format_args!($($format)*)) };
+}
+pub(crate) use say;
+
+pub fn line(text: std::fmt::Arguments) {
+    if writeln!(anstream::stdout(), "{text}").is_err() {
+        std::process::exit(141);
+    }
+}
+
+pub fn json(value: &impl Serialize) -> Result<()> {
+    say!("{}", escaped(&serde_json::to_string_pretty(value)?));
+    Ok(())
+}
+
+/// JSON in which the characters that a terminal would act on are escapes too.
+pub fn escaped(json: &str) -> String {
+    let mut safe = String::with_capacity(json.len());
+    for character in json.chars() {
+        match text::is_invisible(character) {
+            true => character.encode_utf16(&mut [0; 2]).iter().for_each(|unit| safe += &format!("\\u{unit:04x}")),
+            false => safe.push(character),
+        }
+    }
+    safe
+}
+
+pub fn error(error: &anyhow::Error) {
+    anstream::eprintln!("{} {}", styled(BAD.bold(), "error:"), text::clean(&format!("{error:#}"), 4000));
+}
+
+pub fn warning(message: impl Display) {
+    anstream::eprintln!("{} {}", styled(WARN.bold(), "warning:"), text::clean(&message.to_string(), 4000));
+}
+
+pub fn styled(style: Style, text: impl Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+/// Outside text, on one line.
+pub fn plain(text: &str) -> String {
+    text::one_line(text, 2000)
+}
+
+/// Outside text, with each line indented.
+pub fn indented(text: &str, indent: usize) -> String {
+    text::clean(text, usize::MAX).lines().map(|line| format!("{:indent$}{line}", "")).collect::<Vec<_>>().join("\n")
+}
+
+pub fn conclusion(conclusion: Conclusion) -> String {
+    let style = match conclusion {
+        Conclusion::Decided(Verdict::Pass) => DIM,
+        Conclusion::Decided(Verdict::Approve) => GOOD,
+        Conclusion::Decided(Verdict::Ask) | Conclusion::Skipped => WARN,
+        Conclusion::Decided(Verdict::Deny | Verdict::Halt) | Conclusion::Failed => BAD,
+    };
+    styled(style, format!("{:<7}", conclusion.to_string()))
+}
+
+/// One hook's part in an event.
+pub fn run(run: &Run) {
+    let notes = [(run.observed, "observed"), (run.again, "asked again")]
+        .into_iter()
+        .filter(|(applies, _)| *applies)
+        .map(|(_, note)| note.into());
+    let fuel = (run.fuel > 0).then(|| format!("{} fuel", run.fuel));
+    let time = (run.micros > 0).then(|| format!("{:.2} ms", run.micros as f64 / 1000.0));
+    let details: Vec<String> =
+        run.effects.iter().map(|effect| plain(effect)).chain(notes).chain(time).chain(fuel).collect();
+    say!("  {} {} {}", conclusion(run.verdict), plain(&run.name), styled(DIM, details.join(", ")));
+    let refusals = run.refused.iter().map(|refusal| format!("refused: {refusal}"));
+    let output = run.output.lines().map(|line| format!("| {line}"));
+    for detail in std::iter::once(run.reason.clone()).chain(refusals).chain(output).filter(|detail| !detail.is_empty())
+    {
+        say!("{}", indented(&detail, 10));
+    }
+}
+
+/// Columns as wide as their widest cell.
+pub fn table<const N: usize>(header: [&str; N], rows: &[[String; N]]) {
+    let width = |cell: &str| anstream::adapter::strip_str(cell).flat_map(str::chars).count();
+    let header = header.map(|title| styled(BOLD, title));
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().chain([&header]).map(|row| width(&row[column])).max().unwrap_or(0));
+    for row in [&header].into_iter().chain(rows) {
+        let cells = row.iter().zip(widths).map(|(cell, wanted)| format!("{cell}{:1$}", "", wanted - width(cell) + 2));
+        say!("{}", cells.collect::<String>().trim_end());
+    }
+}
+
+/// Shows that work is going on, until it is dropped. Where there is no terminal it is one line.
+pub fn spinner(message: String) -> ProgressBar {
+    if !std::io::stderr().is_terminal() {
+        anstream::eprintln!("{}", plain(&message));
+    }
+    let style = ProgressStyle::with_template("{spinner} {msg} {elapsed}").expect("the template is valid");
+    let spinner = ProgressBar::new_spinner()
+        .with_style(style)
+        .with_message(plain(&message))
+        .with_finish(indicatif::ProgressFinish::AndClear);
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    spinner
+}
+
+/// Asks on the terminal. Anything but a yes is a no.
+pub fn confirm(question: &str) -> Result<bool> {
+    anyhow::ensure!(std::io::stdin().is_terminal(), "there is no terminal to ask on; pass --yes to agree");
+    anstream::eprint!("{question} [y/N] ");
+    let mut answer = String::new();
+    std::io::stdin().read_line(&mut answer)?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}

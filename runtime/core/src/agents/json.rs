@@ -1,0 +1,194 @@
+//! tenter's own JSON, for any other agent. Programs in `run` entries are given the same.
+
+use super::Ability::{self, Approve, Ask, Context, Deny, Halt, Notice, Output, Rewrite};
+use super::{Agent, Reply, required, row};
+use crate::json::{Json, Members, Object};
+use crate::tools::{Action, McpTool, NEUTRAL, ToolCall};
+use crate::{Event, EventKind as Kind, Outcome, ToolResult};
+
+const OBSERVES: &[Ability] = &[Context, Notice];
+const STOPS: &[Ability] = &[Deny, Halt, Context, Notice];
+
+pub const AGENT: Agent = Agent {
+    name: "json",
+    title: "The agent",
+    project_variable: None,
+    tools: NEUTRAL,
+    events: &[
+        row("pre-tool", Kind::PreTool, &[Deny, Ask, Approve, Halt, Rewrite, Context, Notice]),
+        row("permission-request", Kind::PermissionRequest, &[Deny, Ask, Approve, Halt, Context, Notice]),
+        row("post-tool", Kind::PostTool, &[Halt, Context, Output, Notice]),
+        row("prompt", Kind::Prompt, &[Deny, Ask, Halt, Context, Notice]),
+        row("session-start", Kind::SessionStart, &[Halt, Context, Notice]),
+        row("session-resume", Kind::SessionResume, &[Halt, Context, Notice]),
+        row("turn-end", Kind::TurnEnd, STOPS),
+        row("subagent-end", Kind::SubagentEnd, STOPS),
+        row("pre-compact", Kind::PreCompact, STOPS),
+        row("post-response", Kind::PostResponse, OBSERVES),
+        row("notification", Kind::Notification, OBSERVES),
+        row("cancel", Kind::Cancel, &[Notice]),
+        row("session-end", Kind::SessionEnd, &[Notice]),
+        row("other", Kind::Other, STOPS),
+    ],
+    context_cap: 100_000,
+    name_key: "event",
+    decode,
+    encode,
+};
+
+fn decode(payload: &Object, event: &mut Event) -> Result<(), String> {
+    // This format is ours, so an unknown name is a slip, and must not pass for an event that nothing guards.
+    if let Err(slip) = event.name.parse::<Kind>() {
+        *event = AGENT.blank_event(None);
+        return Err(format!("`event` has the {slip}"));
+    }
+    let text = |key| payload.get::<String>(key);
+    if let Some(agent) = text("agent") {
+        event.agent = agent;
+    }
+    if event.kind == Kind::Other {
+        event.name = text("name").unwrap_or_default();
+    }
+    (event.session, event.cwd, event.text) =
+        (text("session").unwrap_or_default(), text("cwd").unwrap_or_default(), text("text").unwrap_or_default());
+    (event.subagent, event.transcript) = (text("subagent"), text("transcript"));
+    if event.kind.has_tool() || payload.member("tool").is_some() {
+        event.tool = Some(tool_call(&payload.object("tool").ok_or("`tool` is missing")?, &event.agent)?);
+    }
+    if event.kind == Kind::PostTool || payload.member("output").is_some() {
+        let output = payload.member("output").cloned().unwrap_or_else(|| Json::of(""));
+        event.result = Some(ToolResult::plain(output, payload.get("failed").unwrap_or(false)));
+    }
+    Ok(())
+}
+
+fn tool_call(tool: &Object, agent: &str) -> Result<ToolCall, String> {
+    let name: String = required(tool, "name")?;
+    let input = tool.member("input").cloned().unwrap_or_else(|| Members::default().to_json());
+    let mut call = match tool.get::<String>("as") {
+        Some(kind) if NEUTRAL.find(&kind).is_none() => {
+            return Err(format!("`as` is `{kind}`, which is not one of tenter's tools"));
+        }
+        Some(kind) => ToolCall::new(NEUTRAL, kind, input),
+        None => {
+            let own = super::find(agent).map(|agent| agent.tools).filter(|tools| tools.find(&name).is_some());
+            ToolCall::new(own.unwrap_or(NEUTRAL), &name, input)
+        }
+    };
+    call.mcp = tool.get("mcp").or_else(|| McpTool::from_name(&name, None));
+    (call.id, call.name) = (tool.get("id"), name);
+    Ok(call)
+}
+
+fn encode(_: &Event, outcome: &Outcome) -> Reply {
+    Reply::json(&decision(outcome))
+}
+
+pub fn decision(outcome: &Outcome) -> Members {
+    let mut answer = Members::default();
+    answer.set("verdict", outcome.verdict).set("reason", outcome.reason()).set("context", outcome.context());
+    answer.set("notice", outcome.notice()).set("input", &outcome.input).set("output", &outcome.output);
+    answer
+}
+
+/// Any agent's event in this format, with its actions spelled out.
+pub fn describe(event: &Event) -> Json {
+    let mut all = Members::default();
+    all.set("event", event.kind).set("name", &event.name).set("agent", &event.agent).set("session", &event.session);
+    all.set("subagent", &event.subagent).set("cwd", &event.cwd).set("transcript", &event.transcript);
+    all.set("text", Some(&event.text).filter(|text| !text.is_empty()));
+    if let Some(call) = &event.tool {
+        let mut tool = Members::default();
+        all.set(
+            "tool",
+            tool.set("id", &call.id).set("name", &call.name).set("input", call.input()).set("mcp", &call.mcp),
+        );
+        all.set("actions", call.actions().iter().map(action).collect::<Vec<_>>());
+    }
+    if let Some(result) = &event.result {
+        all.set("output", result.text()).set("failed", result.failed);
+    }
+    all.to_json()
+}
+
+fn action(action: &Action) -> Members {
+    let mut members = Members::default();
+    members.set("kind", action.kind());
+    match (action, action.path()) {
+        (_, Some(path)) => members.set("path", &path.written).set("resolved", &path.resolved),
+        (Action::Shell(line), _) => members.set("command", &line.text).set("cwd", &line.cwd),
+        (Action::Fetch(url), _) => members.set("url", url),
+        (Action::Mcp(mcp), _) => members.set("server", &mcp.server).set("tool", &mcp.tool),
+        _ => &mut members,
+    };
+    members
+}
+
+/// A made-up event in as few words as possible, for `tenter hooks test` and case files.
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Sketch {
+    /// By default `pre-tool`, or `post-tool` if there is an output.
+    pub on: Option<Kind>,
+    pub shell: Option<String>,
+    pub read: Option<String>,
+    pub search: Option<String>,
+    pub write: Option<String>,
+    pub content: Option<String>,
+    pub delete: Option<String>,
+    pub fetch: Option<String>,
+    /// Any agent's name for a tool, with its `input`.
+    pub tool: Option<String>,
+    pub input: Option<serde_json::Value>,
+    pub output: Option<String>,
+    pub failed: bool,
+    pub text: Option<String>,
+    pub agent: Option<String>,
+    pub session: Option<String>,
+    pub subagent: Option<String>,
+    pub cwd: Option<String>,
+    pub transcript: Option<String>,
+}
+
+impl Sketch {
+    pub fn event(&self) -> Result<Event, String> {
+        let kind = self.on.unwrap_or(if self.output.is_some() { Kind::PostTool } else { Kind::PreTool });
+        let short_forms = [
+            ("shell", "command", &self.shell),
+            ("read", "path", &self.read),
+            ("search", "path", &self.search),
+            ("write", "path", &self.write),
+            ("delete", "path", &self.delete),
+            ("fetch", "url", &self.fetch),
+        ];
+        let mut calls = short_forms.into_iter().filter_map(|(name, key, value)| {
+            let content = (name == "write").then(|| self.content.clone().unwrap_or_default());
+            Some((name, Members::default().set(key, value.as_ref()?).set("content", content).to_json()))
+        });
+        let named = self.tool.as_deref().map(|name| (name, Json::of(&self.input)));
+        let (call, second) = (named.or_else(|| calls.next()), calls.next());
+        if second.is_some() {
+            return Err(
+                "an event has one tool call; give only one of shell, read, search, write, delete, fetch and tool"
+                    .into(),
+            );
+        }
+        let call = call.or_else(|| kind.has_tool().then(|| ("test", Json::of(&self.input))));
+        let knows = |agent: &&&Agent| call.as_ref().is_some_and(|(name, _)| agent.tools.find(name).is_some());
+        let owner = [&AGENT].iter().chain(super::AGENTS).find(knows).map(|agent| agent.name);
+
+        let mut payload = Members::default();
+        payload
+            .set("event", kind)
+            .set("agent", self.agent.as_deref().or(owner))
+            .set("session", self.session.as_deref().unwrap_or("test"));
+        payload.set("subagent", &self.subagent).set("cwd", &self.cwd).set("transcript", &self.transcript);
+        payload
+            .set(if kind == Kind::Other { "name" } else { "text" }, &self.text)
+            .set("output", &self.output)
+            .set("failed", self.failed.then_some(true));
+        payload
+            .set("tool", call.map(|(name, input)| Members::default().set("name", name).set("input", input).to_json()));
+        AGENT.decode(payload.to_json().as_str().into(), None).map_err(|bad| bad.cause)
+    }
+}

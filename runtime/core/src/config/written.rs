@@ -1,0 +1,129 @@
+//! The file as it is written, and the checks that span more than one key.
+
+use super::error::Lines;
+use super::{ConfigError, ConfigFile, Filter, Grant, Hook, Limits, Mode, OnError, Source};
+use crate::tools::ActionKind;
+use crate::{EventKind, Globs, Outcome};
+use serde::Deserialize;
+use std::collections::BTreeSet;
+use toml::Spanned;
+
+const MAX_NAME: usize = 64;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct File {
+    #[serde(default)]
+    hook: Vec<Spanned<Entry>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a [[hook]] table")]
+struct Entry {
+    name: String,
+    builtin: Option<String>,
+    wasm: Option<String>,
+    on: Vec<EventKind>,
+    actions: Option<Vec<ActionKind>>,
+    paths: Option<Globs>,
+    tools: Option<Vec<String>>,
+    on_error: Option<OnError>,
+    #[serde(default)]
+    mode: Mode,
+    enabled: Option<bool>,
+    #[serde(default)]
+    log: bool,
+    #[serde(default)]
+    unconfined: bool,
+    #[serde(default)]
+    limits: Limits,
+    #[serde(default)]
+    grant: Grant,
+    #[serde(default)]
+    settings: toml::Table,
+}
+
+impl File {
+    pub fn check(self, path: &str, text: &str) -> Result<ConfigFile, ConfigError> {
+        let (mut names, mut lines) = (BTreeSet::new(), Lines::new(text));
+        let check = |entry: Spanned<Entry>| {
+            let (line, entry) = (lines.at(entry.span().start), entry.into_inner());
+            let hook = match names.insert(entry.name.clone()) {
+                true => entry.check(path, line),
+                false => Err(format!("there is already a hook named `{}` in this file; rename one", entry.name)),
+            };
+            hook.map_err(|message| ConfigError::new(path, Some(line), message))
+        };
+        Ok(ConfigFile { hooks: self.hook.into_iter().map(check).collect::<Result<_, _>>()? })
+    }
+}
+
+impl Entry {
+    fn check(self, path: &str, line: usize) -> Result<Hook, String> {
+        check_name(&self.name)?;
+        let source = match (self.builtin, self.wasm) {
+            (Some(name), None) => Source::Builtin(name),
+            (None, Some(file)) => Source::Wasm(file),
+            _ => return Err(format!("hook `{}` needs exactly one of `builtin` and `wasm`", self.name)),
+        };
+        let empty_lists = [
+            ("on", self.on.is_empty()),
+            ("actions", self.actions.as_ref().is_some_and(Vec::is_empty)),
+            ("paths", self.paths.as_ref().is_some_and(Globs::is_empty)),
+            ("tools", self.tools.as_ref().is_some_and(Vec::is_empty)),
+        ];
+        if let Some((key, _)) = empty_lists.iter().find(|(_, empty)| *empty) {
+            return Err(format!(
+                "with an empty `{key}` the hook would never run; fill it in, or set `enabled = false`"
+            ));
+        }
+        let filter = Filter {
+            actions: self.actions.unwrap_or_default(),
+            paths: self.paths.unwrap_or_default(),
+            tools: self.tools.unwrap_or_default(),
+        };
+        filter.tools.iter().try_for_each(|glob| tenter_glob::validate_name(glob)).map_err(|error| error.to_string())?;
+        Ok(Hook {
+            name: self.name,
+            file: path.into(),
+            line,
+            source,
+            on: self.on,
+            filter,
+            on_error: self.on_error,
+            mode: self.mode,
+            enabled: self.enabled.unwrap_or(true),
+            log: self.log,
+            unconfined: self.unconfined,
+            limits: self.limits,
+            grant: self.grant,
+            settings: to_json(self.settings.into()).to_string(),
+        })
+    }
+}
+
+fn check_name(name: &str) -> Result<(), String> {
+    let allowed = |c: char| c.is_alphanumeric() || "-_.:/@+ ".contains(c);
+    if name.trim().is_empty() || name.chars().count() > MAX_NAME || !name.chars().all(allowed) {
+        return Err(format!("a name is 1 to {MAX_NAME} letters, digits, spaces and any of -_.:/@+"));
+    }
+    if name == Outcome::OWN_NAME {
+        return Err(format!("the name `{name}` marks tenter's own messages; choose another"));
+    }
+    Ok(())
+}
+
+/// Keys come out sorted. Dates and numbers that JSON lacks become strings.
+pub(crate) fn to_json(value: toml::Value) -> serde_json::Value {
+    match value {
+        // Line ends in a multi-line string are whatever the editor saved.
+        toml::Value::String(text) => text.replace("\r\n", "\n").into(),
+        toml::Value::Integer(number) => number.into(),
+        toml::Value::Float(number) if number.is_finite() => number.into(),
+        toml::Value::Float(number) => number.to_string().into(),
+        toml::Value::Boolean(flag) => flag.into(),
+        toml::Value::Datetime(time) => time.to_string().into(),
+        toml::Value::Array(items) => items.into_iter().map(to_json).collect(),
+        toml::Value::Table(table) => table.into_iter().map(|(key, value)| (key, to_json(value))).collect(),
+    }
+}

@@ -1,0 +1,88 @@
+//! What hooks answer, and how their answers become one.
+
+mod outcome;
+mod round;
+
+pub use outcome::{Outcome, Remark};
+pub use round::{Answer, Round, Turn};
+
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// The longest reason or notice, in characters.
+pub const MAX_REASON: usize = 1000;
+
+/// In rising order: the highest verdict of any hook wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    /// No opinion: the agent's own permission rules decide.
+    #[default]
+    Pass,
+    Approve,
+    Ask,
+    Deny,
+    /// Deny, and end the whole task.
+    Halt,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// One hook's answer.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Decision {
+    pub verdict: Verdict,
+    pub reason: String,
+    pub rewrite: Option<Rewrite>,
+    /// For the model.
+    pub context: Option<String>,
+    /// For the user.
+    pub notice: Option<String>,
+}
+
+impl Decision {
+    pub fn new(verdict: Verdict, reason: impl Into<String>) -> Self {
+        Self { verdict, reason: reason.into(), ..Self::default() }
+    }
+
+    /// No opinion, and a word for the user.
+    pub fn notice(text: impl Into<String>) -> Self {
+        Self { notice: Some(text.into()), ..Self::default() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Rewrite {
+    /// New text for the shell action at this index.
+    Command(u32, String),
+    /// All of the tool's arguments, as JSON in the agent's own shape.
+    Input(String),
+    /// A new tool result.
+    Output(String),
+}
+
+/// Why a hook gave no answer that counts.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{cause}. {remedy}")]
+pub struct Failure {
+    /// Reads on from the hook's name: "ran out of fuel".
+    pub cause: String,
+    /// What the user can do about it.
+    pub remedy: String,
+}
+
+impl Failure {
+    pub fn new(cause: impl fmt::Display, remedy: impl Into<String>) -> Self {
+        let cause = crate::text::clean(&cause.to_string(), MAX_REASON).trim_end_matches(['.', '\n']).into();
+        Self { cause, remedy: remedy.into() }
+    }
+
+    /// A fault that only the hook's author can mend.
+    pub fn in_hook(cause: impl fmt::Display) -> Self {
+        Self::new(cause, "Fix the hook, or turn it off with `enabled = false`")
+    }
+}

@@ -1,0 +1,172 @@
+//! One thing that happened in an agent, in the same terms for every agent.
+
+use crate::Rewrite;
+use crate::json::Json;
+use crate::paths::Locator;
+use crate::tools::{Action, ToolCall};
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum EventKind {
+    SessionStart,
+    SessionResume,
+    Prompt,
+    PreTool,
+    PermissionRequest,
+    PostTool,
+    PostResponse,
+    Notification,
+    PreCompact,
+    TurnEnd,
+    SubagentEnd,
+    Cancel,
+    SessionEnd,
+    Other,
+}
+
+impl std::str::FromStr for EventKind {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        crate::config::parse_word(name)
+    }
+}
+
+impl EventKind {
+    /// Whether the event comes before something that a denial prevents. Failures deny here by default.
+    pub fn is_gate(self) -> bool {
+        matches!(self, Self::PreTool | Self::Prompt)
+    }
+
+    /// Whether a denial makes the agent carry on.
+    pub fn is_ending(self) -> bool {
+        matches!(self, Self::TurnEnd | Self::SubagentEnd)
+    }
+
+    pub fn has_tool(self) -> bool {
+        matches!(self, Self::PreTool | Self::PermissionRequest | Self::PostTool)
+    }
+}
+
+impl fmt::Display for EventKind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub kind: EventKind,
+    /// The agent's own name for the event.
+    pub name: String,
+    pub agent: String,
+    pub session: String,
+    pub subagent: Option<String>,
+    /// Where the agent's relative paths start. The model can choose it, so config is never found from here.
+    pub cwd: String,
+    pub transcript: Option<String>,
+    /// The prompt, the notification, the agent's last message or the subagent's type.
+    pub text: String,
+    /// The agent says that it is still working only because an earlier ending was denied.
+    pub continuing: bool,
+    pub tool: Option<ToolCall>,
+    pub result: Option<ToolResult>,
+    /// The event as the agent sent it.
+    pub original: Json,
+}
+
+#[derive(Clone, Debug)]
+pub struct ToolResult {
+    pub failed: bool,
+    /// The result as the agent sent it.
+    pub original: Json,
+    /// Gives the text in a result of this shape.
+    pub read: fn(&Json) -> String,
+    /// Gives a result of the same shape that holds only this text.
+    pub write: fn(&Json, &str) -> Json,
+    pub rewritten: Option<String>,
+}
+
+impl ToolResult {
+    /// A result that is a string, or whose JSON is its text.
+    pub fn plain(original: Json, failed: bool) -> Self {
+        Self { failed, original, read: Json::to_text, write: |_, text| Json::of(text), rewritten: None }
+    }
+
+    pub fn text(&self) -> String {
+        self.rewritten.clone().unwrap_or_else(|| (self.read)(&self.original))
+    }
+
+    /// The result in the agent's shape, after any rewrite.
+    pub fn json(&self) -> Json {
+        self.rewritten.as_ref().map_or_else(|| self.original.clone(), |text| (self.write)(&self.original, text))
+    }
+}
+
+impl Event {
+    /// An event with nothing in it yet, for an embedder to fill in.
+    pub fn new(kind: EventKind, agent: impl Into<String>) -> Self {
+        Self {
+            kind,
+            name: kind.to_string(),
+            agent: agent.into(),
+            session: String::new(),
+            subagent: None,
+            cwd: String::new(),
+            transcript: None,
+            text: String::new(),
+            continuing: false,
+            tool: None,
+            result: None,
+            original: Json::of(&serde_json::Map::new()),
+        }
+    }
+
+    /// What the tool call does. Empty until [`Event::locate`] has run.
+    pub fn actions(&self) -> &[Action] {
+        self.tool.as_ref().map_or(&[], |tool| tool.actions())
+    }
+
+    /// Works out the tool call's actions, with their paths resolved.
+    pub fn locate(&mut self, locator: &dyn Locator) -> Result<(), String> {
+        self.tool.as_mut().map_or(Ok(()), |tool| tool.locate(&self.cwd, locator))
+    }
+
+    /// The event in the agent's own shape, after any rewrite.
+    pub fn raw(&self) -> Json {
+        let result = self.result.as_ref().filter(|result| result.rewritten.is_some());
+        let with_result = result.and_then(|result| self.original.replacing(&result.original, &result.json()));
+        let with_input = || self.tool.as_ref()?.spliced_into(&self.original);
+        with_result.or_else(with_input).unwrap_or_else(|| self.original.clone())
+    }
+
+    /// How many bytes a hook could be asked to look through.
+    pub fn size(&self) -> usize {
+        let input = self.tool.as_ref().map_or(0, |tool| tool.input().as_str().len());
+        let result = self.result.as_ref().map_or(0, |result| result.original.as_str().len());
+        self.original.as_str().len().max(input + result + self.text.len())
+    }
+
+    /// This event after a hook's rewrite, or `None` if that changes nothing.
+    pub fn rewritten(&self, rewrite: &Rewrite, locator: &dyn Locator) -> Result<Option<Self>, String> {
+        let mut event = self.clone();
+        match (self.kind, rewrite, &mut event.tool, &mut event.result) {
+            (EventKind::PreTool, Rewrite::Command(action, text), Some(tool), _) => tool.set_command(*action, text)?,
+            (EventKind::PreTool, Rewrite::Input(input), Some(tool), _) => tool.set_input(input)?,
+            (EventKind::PostTool, Rewrite::Output(text), _, Some(result)) => {
+                let changed = result.text() != *text;
+                result.rewritten = Some(text.clone());
+                return Ok(changed.then_some(event));
+            }
+            (kind, Rewrite::Output(_), ..) => {
+                return Err(format!("a result can be rewritten on post-tool, not on {kind}"));
+            }
+            (kind, ..) => return Err(format!("a tool's input can be rewritten on pre-tool, not on {kind}")),
+        }
+        event.locate(locator)?;
+        let changed = event.tool.as_ref().map(ToolCall::input) != self.tool.as_ref().map(ToolCall::input);
+        Ok(changed.then_some(event))
+    }
+}

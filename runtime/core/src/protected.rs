@@ -1,0 +1,193 @@
+//! Files that no glob reaches: secrets, and whatever decides which code runs next.
+//!
+//! Names are compared without case, because some file systems do.
+
+/// Folders of keys and credentials.
+const SECRET_FOLDERS: &[&str] = &[
+    ".ssh",
+    ".gnupg",
+    ".aws",
+    ".azure",
+    ".kube",
+    ".docker",
+    ".password-store",
+    ".config/gh",
+    ".config/gcloud",
+    ".config/op",
+    ".config/github-copilot",
+    ".local/share/keyrings",
+    "library/keychains",
+    ".mozilla",
+    ".env",
+    ".envs",
+    ".config/google-chrome",
+    ".config/chromium",
+    ".cline/data",
+    "etc/ssl/private",
+];
+
+const SECRET_FILES: &[&str] = &[
+    ".netrc",
+    ".npmrc",
+    ".pypirc",
+    ".pgpass",
+    ".my.cnf",
+    ".git-credentials",
+    ".vault-token",
+    ".htpasswd",
+    "credentials",
+    "credentials.json",
+    "credentials.toml",
+    "credentials.tfrc.json",
+    ".credentials.json",
+    ".claude.json",
+    ".codex/auth.json",
+    ".gemini/oauth_creds.json",
+    ".copilot/config.json",
+    ".whycodes/config.toml",
+    ".bash_history",
+    ".zsh_history",
+    "etc/shadow",
+    "etc/gshadow",
+];
+
+const SECRET_PREFIXES: &[&str] = &[".env", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "ssh_host_"];
+const SECRET_SUFFIXES: &[&str] =
+    &[".env", ".pem", ".key", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".kdbx", ".tfstate"];
+
+/// The files and folders in which agents register hooks, in a project or a home folder.
+pub const AGENT_HOOK_SETTINGS: &[&str] = &[
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    ".codex/hooks.json",
+    ".codex/config.toml",
+    ".gemini/settings.json",
+    ".gemini/config/hooks.json",
+    ".copilot/hooks",
+    ".copilot/settings.json",
+    ".copilot/config.json",
+    ".github/hooks",
+    ".github/copilot",
+    ".cursor/hooks.json",
+    ".clinerules/hooks",
+    ".cline/hooks",
+    "Documents/Cline/Hooks",
+    "Documents/DevcoreAI/Hooks",
+    ".whycodes/config.toml",
+    "etc/claude-code",
+    "etc/gemini-cli",
+    "etc/cursor",
+    "etc/github-copilot",
+];
+
+/// Everything else that git, tenter or an agent takes orders from.
+const CONTROL_PATHS: &[&str] = &[
+    ".git",
+    ".gitconfig",
+    ".config/git",
+    ".tenter",
+    "etc/tenter",
+    ".claude",
+    ".claude.json",
+    ".mcp.json",
+    ".codex",
+    ".gemini",
+    ".copilot",
+    ".cursor",
+    ".clinerules",
+    ".cline",
+    ".whycodes",
+];
+
+/// Whether `path` is, or lies in, something that usually holds secrets.
+pub fn is_secret(path: &str) -> bool {
+    let path = path.to_lowercase();
+    let by_name = |name: &str| {
+        SECRET_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+            || SECRET_SUFFIXES.iter().any(|suffix| name.ends_with(suffix))
+    };
+    let ends_with = |file: &&str| path.strip_suffix(file).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
+    path.rsplit('/').next().is_some_and(by_name)
+        || SECRET_FILES.iter().any(ends_with)
+        || passes_through(&path, SECRET_FOLDERS)
+}
+
+/// Whether everything in `folder` is taken to be secret.
+pub fn is_secret_folder(folder: &str) -> bool {
+    passes_through(folder, SECRET_FOLDERS)
+}
+
+/// Whether `path` is, or lies in, a place where an agent registers hooks.
+pub fn is_agent_hook_setting(path: &str) -> bool {
+    passes_through(path, AGENT_HOOK_SETTINGS)
+}
+
+/// Whether `path` is, or lies in, a project's `.tenter` folder.
+pub fn is_project_config(path: &str) -> bool {
+    passes_through(path, &[".tenter"])
+}
+
+/// Whether no hook may write `path`, whatever its grant.
+pub fn is_never_writable(path: &str) -> bool {
+    // Claude Code keeps ordinary checkouts there.
+    let path = path.replace("/.claude/worktrees/", "/");
+    passes_through(&path, CONTROL_PATHS) || is_agent_hook_setting(&path)
+}
+
+/// The kernel's own trees, where plain-looking files hold other processes' memory and variables.
+pub fn is_kernel_file(path: &str) -> bool {
+    ["/proc", "/sys", "/dev"].iter().any(|tree| crate::paths::is_within(path, tree)) && !path.starts_with("/dev/shm/")
+}
+
+/// Whether one of `runs`, each a few names in a row, stands anywhere in `path`.
+fn passes_through(path: &str, runs: &[&str]) -> bool {
+    let path = path.as_bytes();
+    let starts = std::iter::once(0).chain(memchr::memchr_iter(b'/', path).map(|slash| slash + 1));
+    starts.map(|start| &path[start..]).any(|rest| {
+        runs.iter().any(|run| {
+            rest.get(..run.len()).is_some_and(|head| head.eq_ignore_ascii_case(run.as_bytes()))
+                && rest.get(run.len()).is_none_or(|next| *next == b'/')
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn secrets() {
+        for path in [
+            "/p/.env",
+            "/p/a/.ENV.local",
+            "/p/prod.env",
+            "/h/.ssh",
+            "/h/.aws/config",
+            "/p/tls.key",
+            "/h/.cargo/credentials.toml",
+        ] {
+            assert!(is_secret(path), "{path}");
+        }
+        for path in
+            ["/p/src/env.rs", "/p/keys.rs", "/p/.sshx/a", "/p/src/credentials/mod.rs", "/h/.config/ghostty/config"]
+        {
+            assert!(!is_secret(path), "{path}");
+        }
+    }
+
+    #[test]
+    fn never_writable() {
+        for path in [
+            "/p/.git",
+            "/p/sub/.GIT/config",
+            "/p/.tenter/a.wasm",
+            "/p/.github/hooks/a.json",
+            "/p/.claude/worktrees/w/.git",
+        ] {
+            assert!(is_never_writable(path), "{path}");
+        }
+        for path in ["/p/.gitignore", "/p/.github/README.md", "/p/.claude/worktrees/w/src/a.rs"] {
+            assert!(!is_never_writable(path), "{path}");
+        }
+    }
+}

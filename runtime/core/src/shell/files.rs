@@ -1,0 +1,330 @@
+//! The files that a command reads, writes and deletes.
+
+use super::arguments::Arguments;
+use super::evaluate::{Evaluator, Flow};
+use super::expand::PIPE_PREFIX;
+use super::invoke::Started;
+use super::programs::{Program, Role};
+use super::{Access, Certainty, FileUse, Word};
+use crate::paths::{self, FilePath};
+
+const MAX_MATCHES: usize = 512;
+const MAX_PATH_BYTES: usize = 4096;
+/// In the budget's bytes, for what the disk is asked.
+const LOOKUP_COST: usize = 256;
+/// What `find` takes that does not narrow the files it acts on.
+const FIND_SETTINGS: [&str; 9] =
+    ["-delete", "-depth", "-xdev", "-mount", "-print", "-print0", "-type", "-mindepth", "-maxdepth"];
+const FIND_RUNNERS: [&str; 4] = ["-exec", "-execdir", "-ok", "-okdir"];
+
+impl Evaluator<'_> {
+    pub(super) fn use_files(&mut self, started: &Started, program: &Program, arguments: &Arguments) {
+        let (index, operands) = (started.index, &arguments.operands[..]);
+        let recursive = program.recursive == "always" || arguments.has(program.recursive);
+        arguments.values(program.reads).for_each(|file| self.touch(index, Access::Read, file, false));
+        arguments.values(program.writes).for_each(|file| self.touch(index, Access::Write, file, false));
+        let mut touch_all = |access, files: &[Word]| {
+            files.iter().for_each(|file| self.touch(index, access, file, recursive));
+            if arguments.has(program.in_place) {
+                files.iter().for_each(|file| self.touch(index, Access::Write, file, false));
+            }
+        };
+        match program.role {
+            Role::Files(access) => touch_all(access, operands),
+            Role::FilesAfterOne(access) => {
+                // `chmod -x file` has its mode among the options.
+                let has_first = arguments.has(program.code) || (access == Access::Write && operands.len() == 1);
+                match operands.get(usize::from(!has_first)..).unwrap_or_default() {
+                    [] if recursive && access == Access::Read && started.input.from.is_empty() => {
+                        touch_all(access, &[Word::exact(".")])
+                    }
+                    files => touch_all(access, files),
+                }
+            }
+            Role::Interpreter if arguments.has(program.in_place) => touch_all(Access::Read, operands),
+            Role::Interpreter => self.mention(index, operands),
+            Role::Archive => {
+                touch_all(Access::Read, operands.get(1..).unwrap_or_default());
+                operands.first().into_iter().for_each(|archive| self.touch(index, Access::Write, archive, false));
+            }
+            Role::Transfer(source) => {
+                self.transfer(started, source, arguments.value(program.folder), arguments, recursive)
+            }
+            Role::Tar => self.tar(started, program),
+            Role::Dd => {
+                for (word, (key, file)) in operands.iter().filter_map(|word| Some((word, word.text.split_once('=')?))) {
+                    let file = word.with_text(paths::absolute(file, ".", self.locator.home()));
+                    [("if", Access::Read), ("of", Access::Write)]
+                        .iter()
+                        .filter(|(known, _)| *known == key)
+                        .for_each(|(_, access)| self.touch(index, *access, &file, false));
+                }
+            }
+            Role::Download => {
+                for value in arguments.values(program.code) {
+                    let file = value
+                        .text
+                        .split_once(['@', '<'])
+                        .filter(|(before, _)| before.is_empty() || before.ends_with('='));
+                    file.into_iter().for_each(|(_, file)| {
+                        self.touch(index, Access::Read, &value.with_text(file.split(';').next().unwrap_or(file)), false)
+                    });
+                }
+                let keeps_name = if started.name == "wget" {
+                    !arguments.has("-O --output-document --spider")
+                } else {
+                    arguments.has("-O --remote-name")
+                };
+                for url in operands.iter().filter(|_| keeps_name) {
+                    self.touch(
+                        index,
+                        Access::Write,
+                        &url.with_text(last_name(url.text.split('?').next().unwrap_or_default())),
+                        false,
+                    );
+                }
+            }
+            Role::Find => self.find(started),
+            _ => {}
+        }
+    }
+
+    fn transfer(
+        &mut self,
+        started: &Started,
+        source_access: Access,
+        folder: Option<&Word>,
+        arguments: &Arguments,
+        recursive: bool,
+    ) {
+        let here = Word::exact(".");
+        let (target, sources) = match (folder, &arguments.operands[..]) {
+            (Some(folder), sources) => (folder, sources),
+            (None, sources @ [_]) => (&here, sources),
+            (None, [sources @ .., target]) => (target, sources),
+            (None, []) => return,
+        };
+        let is_local = |word: &&Word| {
+            !matches!(started.name.as_str(), "scp" | "rsync")
+                || !word.text.split('/').next().is_some_and(|head| head.contains(':'))
+        };
+        let is_folder = folder.is_some()
+            || sources.len() > 1
+            || target.text.ends_with('/')
+            || self.path_of(target).is_some_and(|path| self.is_folder(&path));
+        for source in sources {
+            if is_local(&source) {
+                self.touch(started.index, Access::Read, source, recursive);
+                if source_access == Access::Delete || arguments.has("--remove-source-files") {
+                    self.touch(started.index, Access::Delete, source, recursive);
+                }
+            }
+            if is_local(&target) {
+                let name =
+                    source.with_text(format!("/{}", last_name(source.text.rsplit(':').next().unwrap_or_default())));
+                let into = is_folder && !arguments.has("-T --no-target-directory");
+                self.touch(
+                    started.index,
+                    Access::Write,
+                    &if into { Word::joined(&[target.clone(), name], "") } else { target.clone() },
+                    false,
+                );
+            }
+        }
+        if started.name == "rsync"
+            && is_local(&target)
+            && started.words.iter().any(|word| word.text.starts_with("--del"))
+        {
+            self.touch(
+                started.index,
+                Access::Delete,
+                &Word {
+                    certainty: target.certainty.max(Certainty::Pattern),
+                    ..target.with_text(paths::join(&target.text, "*"))
+                },
+                true,
+            );
+        }
+    }
+
+    fn tar(&mut self, started: &Started, program: &Program) {
+        // Its first argument may leave out the dash.
+        let mut words = started.words.to_vec();
+        words
+            .iter_mut()
+            .take(1)
+            .filter(|first| !first.text.starts_with('-'))
+            .for_each(|first| first.text.insert(0, '-'));
+        let arguments = Arguments::split(&words, &program.options_with_values(), false);
+        let creates = arguments.has("-c -r -u --create --append --update");
+        arguments.values("-f --file").for_each(|archive| {
+            self.touch(started.index, if creates { Access::Write } else { Access::Read }, archive, false)
+        });
+        if creates || arguments.has("-x --extract") {
+            for member in &arguments.operands {
+                let inside = arguments
+                    .value(program.folder)
+                    .filter(|_| !member.text.starts_with('/'))
+                    .map(|folder| Word::joined(&[folder.clone(), member.clone()], "/"));
+                self.touch(
+                    started.index,
+                    if creates { Access::Read } else { Access::Write },
+                    inside.as_ref().unwrap_or(member),
+                    true,
+                );
+            }
+        }
+    }
+
+    fn find(&mut self, started: &Started) {
+        for found in found_patterns(started.words) {
+            if started.words.iter().any(|word| word.text == "-delete") {
+                self.touch(started.index, Access::Delete, &found, false);
+            }
+            for (at, _) in
+                started.words.iter().enumerate().filter(|(_, word)| FIND_RUNNERS.contains(&word.text.as_str()))
+            {
+                let rest = &started.words[at + 1..];
+                let end = rest.iter().position(|word| matches!(word.text.as_str(), ";" | "+")).unwrap_or(rest.len());
+                self.start_for_item(started, &rest[..end], "{}", &found);
+            }
+        }
+    }
+
+    /// What `xargs` gets from this input: the files of a `find`, or else something unknown.
+    pub(super) fn found_by(&self, input: &Flow) -> Word {
+        let find = input
+            .from
+            .last()
+            .and_then(|index| self.commands.get(*index as usize))
+            .filter(|command| command.name == "find");
+        let pattern = find.and_then(|find| found_patterns(&find.arguments).into_iter().next());
+        Word { from: input.from.clone(), ..pattern.unwrap_or_else(|| Word::unknown("$ITEM", Vec::new())) }
+    }
+
+    /// For a program that is not in the table: the arguments that look like paths.
+    pub(super) fn mention(&mut self, index: usize, words: &[Word]) {
+        for word in words.iter().filter(|word| !word.text.contains([' ', '\n']) && !word.text.contains("://")) {
+            let last = word.text.rsplit(['=', ':', '@']).next().unwrap_or_default();
+            if last.contains(['/', '.']) && !last.starts_with('-') {
+                self.touch(
+                    index,
+                    Access::Mention,
+                    &word.with_text(paths::absolute(last, ".", self.locator.home())),
+                    false,
+                );
+            }
+        }
+    }
+
+    pub(super) fn touch(&mut self, index: usize, access: Access, word: &Word, recursive: bool) {
+        if word.text.is_empty()
+            || word.text == "-"
+            || word.text.len() > MAX_PATH_BYTES
+            || !self.budget.spend(LOOKUP_COST + 8 * word.text.len())
+        {
+            return;
+        }
+        if access != Access::Write {
+            let from = self.content_of(word).from;
+            self.commands[index].inputs.extend(from);
+        }
+        if word.text.starts_with(PIPE_PREFIX) {
+            return;
+        }
+        let folder = self.scope.folders[0].as_deref();
+        let certainty =
+            if folder.is_none() && !word.text.starts_with('/') { Certainty::Unknown } else { word.certainty };
+        let path = paths::absolute(&word.text, folder.unwrap_or("/$PWD"), None);
+        let matches = if certainty == Certainty::Pattern { self.matches(&paths::normalize(&path)) } else { Vec::new() };
+        for (path, certainty) in
+            std::iter::once((path, certainty)).chain(matches.into_iter().map(|path| (path, Certainty::Exact)))
+        {
+            for mut located in FilePath::locate(&path, "/", self.locator) {
+                // Removing a link leaves its target alone.
+                if access == Access::Delete && !path.ends_with('/') && located.written != "/" {
+                    let (parent, name) = paths::split(&located.written);
+                    located.resolved = paths::join(&self.locator.resolve(parent), name);
+                }
+                if access == Access::Write {
+                    self.written.entry(located.written.clone()).or_default().from.push(index as u32);
+                }
+                let recursive = recursive && !self.locator.is_file(&located.resolved);
+                self.commands[index].files.push(FileUse { access, path: located, certainty, recursive });
+            }
+        }
+    }
+
+    /// What an earlier command of this line put in the file.
+    pub(super) fn content_of(&self, word: &Word) -> Flow {
+        self.path_of(word).and_then(|path| self.written.get(&path).cloned()).unwrap_or_default()
+    }
+
+    pub(super) fn is_folder(&self, path: &str) -> bool {
+        let made_here = |flow: &Flow| flow.from.iter().any(|index| self.commands[*index as usize].name == "mkdir");
+        self.written.get(path).is_some_and(made_here) || self.locator.is_folder(path)
+    }
+
+    /// The files that a pattern matches now. `**`, which only `find` gives, is not followed down.
+    fn matches(&mut self, pattern: &str) -> Vec<String> {
+        let mut found = vec![String::new()];
+        let from_find = pattern.contains("/**");
+        for name in pattern.split('/').filter(|name| !name.is_empty() && *name != "**") {
+            if !name.contains(['*', '?', '[']) {
+                found.iter_mut().for_each(|path| path.extend(["/", name]));
+                continue;
+            }
+            let glob = name.replace('{', "\\{").replace("[!", "[^").replace('!', "\\!");
+            let fits = |entry: &String| {
+                (from_find || name.starts_with('.') || !entry.starts_with('.'))
+                    && tenter_glob::matches_name(&glob, entry)
+            };
+            let mut next = Vec::new();
+            for folder in &found {
+                let entries = self.locator.list(&format!("{folder}/"));
+                if !self.budget.spend(LOOKUP_COST + 16 * entries.len()) {
+                    return Vec::new();
+                }
+                next.extend(entries.into_iter().filter(fits).map(|entry| format!("{folder}/{entry}")));
+            }
+            next.truncate(MAX_MATCHES);
+            found = next;
+        }
+        let is_all_of_find = from_find && pattern.ends_with("/**");
+        if is_all_of_find || !self.budget.spend(LOOKUP_COST * found.len()) { Vec::new() } else { found }
+    }
+}
+
+fn last_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or_default()
+}
+
+/// For each starting point of a `find`, a pattern for what it finds: `START/**` if that is everything.
+fn found_patterns(words: &[Word]) -> Vec<Word> {
+    let words = &words[words.iter().take_while(|word| matches!(word.text.as_str(), "-H" | "-L" | "-P")).count()..];
+    let (starts, expression) =
+        words.split_at(words.iter().take_while(|word| !word.text.starts_with(['-', '(', '!'])).count());
+    let tests = &expression
+        [..expression.iter().position(|word| FIND_RUNNERS.contains(&word.text.as_str())).unwrap_or(expression.len())];
+    let is_plain = !tests.iter().any(|word| matches!(word.text.as_str(), "!" | "-not" | "-prune"));
+    let names = tests
+        .windows(2)
+        .filter(|pair| is_plain && matches!(pair[0].text.as_str(), "-name" | "-iname"))
+        .map(|pair| format!("**/{}", pair[1].text));
+    let mut tails: Vec<_> = names.take(8).collect();
+    if tails.is_empty() {
+        let narrows =
+            tests.iter().any(|word| word.text.starts_with('-') && !FIND_SETTINGS.contains(&word.text.as_str()));
+        tails.push(if narrows { "**/[some]" } else { "**" }.into());
+    }
+    let here = [Word::exact(".")];
+    let pattern = |start: &Word, tail: &String| Word {
+        certainty: start.certainty.max(Certainty::Pattern),
+        ..start.with_text(paths::join(&start.text, tail))
+    };
+    if starts.is_empty() { &here[..] } else { starts }
+        .iter()
+        .take(8)
+        .flat_map(|start| tails.iter().map(move |tail| pattern(start, tail)))
+        .collect()
+}

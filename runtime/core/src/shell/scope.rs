@@ -1,0 +1,76 @@
+//! The shell's variables and folder, each with every value that it may have by now.
+
+use super::Word;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// Past this many possible values, the rest are one unknown.
+pub const MAX_ALTERNATIVES: usize = 32;
+
+#[derive(Clone, Default)]
+pub struct Scope {
+    /// A name that is not here has whatever value the agent's shell gave it. An empty list is a variable that was unset.
+    variables: Rc<BTreeMap<String, Rc<[Word]>>>,
+    /// `None` is a folder that is not known.
+    pub folders: Vec<Option<String>>,
+}
+
+impl Scope {
+    pub fn new(cwd: &str, home: Option<&str>) -> Self {
+        let mut scope = Self { folders: vec![Some(cwd.into())], ..Self::default() };
+        home.into_iter().for_each(|home| scope.set("HOME", vec![Word::exact(home)]));
+        scope
+    }
+
+    pub fn get(&self, name: &str) -> Option<Vec<Word>> {
+        let folder =
+            |folder: &Option<String>| folder.as_ref().map_or_else(|| Word::unknown("$PWD", Vec::new()), Word::exact);
+        let set = self.variables.get(name).map(|values| values.to_vec());
+        set.or_else(|| (name == "PWD").then(|| self.folders.iter().map(folder).collect()))
+    }
+
+    pub fn set(&mut self, name: &str, mut values: Vec<Word>) {
+        if values.len() > MAX_ALTERNATIVES {
+            let from = Word::joined(&values.split_off(MAX_ALTERNATIVES - 1), "").from;
+            values.push(Word::unknown(format!("${name}"), from));
+        }
+        Rc::make_mut(&mut self.variables).insert(name.into(), values.into());
+    }
+
+    pub fn change_folder(&mut self, folders: Vec<Option<String>>) {
+        self.set("OLDPWD", self.get("PWD").unwrap_or_default());
+        Rc::make_mut(&mut self.variables).remove("PWD");
+        self.folders.clear();
+        self.add_folders(folders);
+    }
+
+    pub fn add_folders(&mut self, folders: Vec<Option<String>>) {
+        for folder in folders {
+            let folder = folder.filter(|_| self.folders.len() < MAX_ALTERNATIVES);
+            if !self.folders.contains(&folder) {
+                self.folders.push(folder);
+            }
+        }
+    }
+
+    /// Takes in what `other` may hold, as after a branch that may or may not have run.
+    pub fn merge(&mut self, other: &Self) {
+        self.add_folders(other.folders.clone());
+        if Rc::ptr_eq(&self.variables, &other.variables) {
+            return;
+        }
+        let ours = self.variables.clone();
+        let differs =
+            |name: &&String| !ours.get(*name).zip(other.variables.get(*name)).is_some_and(|(a, b)| Rc::ptr_eq(a, b));
+        for name in ours.keys().chain(other.variables.keys()).filter(differs) {
+            let values = |scope: &Self| match scope.get(name) {
+                Some(values) if values.is_empty() => vec![Word::default()],
+                values => values.unwrap_or_else(|| vec![Word::unknown(format!("${name}"), Vec::new())]),
+            };
+            let mut all = values(self);
+            let added: Vec<_> = values(other).into_iter().filter(|value| !all.contains(value)).collect();
+            all.extend(added);
+            self.set(name, all);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! File digests, remembered by the file's identity, because hashing a large component costs more than running it.
+
+use crate::files;
+use std::collections::HashMap;
+use std::fs::{self, Metadata};
+use std::io;
+use std::os::unix::fs::{MetadataExt, symlink};
+use std::sync::RwLock;
+use std::time::{Duration, UNIX_EPOCH};
+use tenter_core::paths;
+
+/// The largest component, or other file that trust pins.
+pub const MAX_FILE_BYTES: u64 = 64 << 20;
+
+/// Changes whenever a file's content does: no program can set the change time back.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Identity {
+    file: (u64, u64),
+    size: u64,
+    changed: Duration,
+}
+
+impl Identity {
+    pub fn of(metadata: &Metadata) -> Self {
+        let changed = Duration::new(metadata.ctime() as u64, metadata.ctime_nsec() as u32);
+        Self { file: (metadata.dev(), metadata.ino()), size: metadata.len(), changed }
+    }
+
+    pub fn text(&self) -> String {
+        format!("{}-{}-{}-{}", self.file.0, self.file.1, self.size, self.changed.as_nanos())
+    }
+
+    /// Whether the clock has moved on, so that another write could not get the same change time.
+    fn is_settled(&self) -> bool {
+        let tick = if self.changed.subsec_nanos() == 0 { Duration::from_secs(2) } else { Duration::from_millis(20) };
+        UNIX_EPOCH.elapsed().is_ok_and(|now| now > self.changed + tick)
+    }
+}
+
+#[derive(Default)]
+pub struct Digests {
+    known: RwLock<HashMap<String, (Identity, String)>>,
+}
+
+impl Digests {
+    /// The SHA-256 of a regular file. `cache` is a private folder.
+    pub fn of(&self, path: &str, cache: Option<&str>) -> io::Result<String> {
+        let metadata = fs::metadata(path)?;
+        files::check_regular(&metadata, MAX_FILE_BYTES)?;
+        let identity = Identity::of(&metadata);
+        if let Some((_, digest)) =
+            self.known.read().expect("no writer panics").get(path).filter(|(known, _)| *known == identity)
+        {
+            return Ok(digest.clone());
+        }
+        let note = cache.map(|cache| paths::join(cache, &format!("{}-{}.digest", identity.file.0, identity.file.1)));
+        let noted = note
+            .as_deref()
+            .and_then(read_note)
+            .and_then(|text| Some(text.strip_prefix(&identity.text())?.strip_prefix('=')?.to_owned()));
+        let digest =
+            match noted.filter(|digest| digest.len() == 64 && digest.bytes().all(|byte| byte.is_ascii_hexdigit())) {
+                Some(digest) => digest,
+                None => {
+                    let settled = identity.is_settled();
+                    let digest = files::sha256(files::read(path, MAX_FILE_BYTES)?.0);
+                    if !settled || Identity::of(&fs::metadata(path)?) != identity {
+                        return Ok(digest);
+                    }
+                    // Without the note the file is only hashed again.
+                    let _ = note.map(|note| write_note(&note, &format!("{}={digest}", identity.text())));
+                    digest
+                }
+            };
+        self.known.write().expect("no writer panics").insert(path.into(), (identity, digest.clone()));
+        Ok(digest)
+    }
+}
+
+/// A note is a link whose target is its text: one system call reads it, and it is never half written.
+pub fn read_note(path: &str) -> Option<String> {
+    fs::read_link(path).ok()?.into_os_string().into_string().ok()
+}
+
+pub fn write_note(path: &str, text: &str) -> io::Result<()> {
+    let _ = fs::remove_file(path);
+    symlink(text, path)
+}

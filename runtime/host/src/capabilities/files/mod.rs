@@ -1,0 +1,155 @@
+//! The `read`, `write` and `transcript` grants: the machine's own paths, with all that is not granted left out.
+//!
+//! wasmtime-wasi's file system grants whole trees, so this is our own. [`Files`] puts [`Access`] in front of a
+//! [`Disk`], and `wasi` presents that as `wasi:filesystem`.
+
+mod access;
+mod disk;
+mod streams;
+mod wasi;
+
+pub use access::{Access, Use};
+pub use wasi::{FilesView, HasFiles};
+
+use super::Refusals;
+use crate::sandbox::Invocation;
+use disk::{Disk, Kind, OpenMode, RealDisk, Stat};
+use std::sync::Arc;
+use streams::{Handle, Quota};
+use tenter_core::paths;
+use wasmtime_wasi::p2::bindings::filesystem::types::ErrorCode;
+use wasmtime_wasi::p2::{FsError, FsResult};
+
+const MAX_PATH_BYTES: usize = 4096;
+/// Entries held for the hook's open listings, together.
+const MAX_LISTED: usize = 100_000;
+/// What a new file or folder takes from the quota, so that their number is bounded too.
+const CREATION_COST: u64 = 4096;
+
+pub struct Files {
+    access: Access,
+    disk: Box<dyn Disk>,
+    quota: Arc<Quota>,
+    listed: usize,
+}
+
+impl Files {
+    pub fn new(invocation: &Invocation) -> Self {
+        let quota = Arc::new(Quota::new(invocation.entry.hook.limits.write()));
+        Self { access: Access::new(invocation), disk: Box::<RealDisk>::default(), quota, listed: 0 }
+    }
+
+    pub fn report_quota(&self, refusals: &mut Refusals) {
+        if self.quota.was_exceeded() {
+            refusals.note("writing this much needs a higher limits.write");
+        }
+    }
+
+    /// `path` in `folder`, resolved. Without `follow`, its last name may be a link.
+    fn locate(&self, folder: &str, path: &str, follow: bool) -> FsResult<String> {
+        if path.len() > MAX_PATH_BYTES {
+            return Err(ErrorCode::NameTooLong.into());
+        }
+        let joined = paths::join(folder, path);
+        let (parent, name) = paths::split(&joined);
+        let resolved = match name {
+            _ if follow => self.disk.resolve(&joined),
+            "" | "." | ".." => self.disk.resolve(&joined),
+            name => paths::join(&self.disk.resolve(parent), name),
+        };
+        if resolved.len() > MAX_PATH_BYTES { Err(ErrorCode::NameTooLong.into()) } else { Ok(resolved) }
+    }
+
+    fn is_visible(&self, path: &str, kind: Kind) -> bool {
+        match kind {
+            Kind::File | Kind::Folder => path == "/" || self.access.may_see(path, kind == Kind::Folder),
+            Kind::Special => false,
+            Kind::Link => {
+                let target = self.disk.resolve(path);
+                self.disk.stat(&target).is_ok_and(|stat| {
+                    stat.kind != Kind::Link && self.is_visible(&target, stat.kind) && self.is_visible(path, stat.kind)
+                })
+            }
+        }
+    }
+
+    /// What is hidden does not exist.
+    fn stat(&self, path: &str) -> FsResult<Stat> {
+        self.disk.stat(path).ok().filter(|stat| self.is_visible(path, stat.kind)).ok_or(ErrorCode::NoEntry.into())
+    }
+
+    /// Sorted by name.
+    fn list(&mut self, folder: &str) -> FsResult<Vec<(String, Kind)>> {
+        let mut listing = self.disk.list(folder, MAX_LISTED - self.listed)?;
+        listing.retain(|(name, kind)| self.is_visible(&paths::join(folder, name), *kind));
+        listing.sort_by(|a, b| a.0.cmp(&b.0));
+        self.listed += listing.len();
+        Ok(listing)
+    }
+
+    /// The answer is the same whether or not the file exists.
+    fn check(&self, to: Use, path: &str, refusals: &mut Refusals) -> FsResult<()> {
+        if self.access.may(to, path) {
+            return Ok(());
+        }
+        refusals.note(&self.access.refusal(to, path));
+        Err(ErrorCode::Access.into())
+    }
+
+    fn open(&self, path: &str, mode: OpenMode, refusals: &mut Refusals) -> FsResult<Handle> {
+        if mode.write {
+            self.check(Use::Write, path, refusals)?;
+        }
+        if mode.read || !mode.write {
+            self.check(Use::Read, path, refusals)?;
+        }
+        let refuse = |refusals: &mut Refusals, what: &str| -> FsError {
+            refusals.note(&format!("{path} is {what}, which no grant allows"));
+            ErrorCode::Access.into()
+        };
+        // Merely opening a device can set it off, so look first. Look again afterwards, in case it was swapped.
+        match self.disk.stat(path).map(|stat| stat.kind) {
+            Ok(Kind::Special) => return Err(refuse(refusals, "a FIFO, socket or device")),
+            Err(_) if mode.create => self.quota.take(CREATION_COST)?,
+            _ => {}
+        }
+        let file = self.disk.open(path, mode)?;
+        match file.stat()? {
+            Stat { kind: Kind::Folder, .. } => Err(ErrorCode::IsDirectory.into()),
+            // Its other names may be anywhere.
+            Stat { kind: Kind::File, links: 2.., .. } if mode.write => Err(refuse(refusals, "a hard link")),
+            Stat { kind: Kind::File, .. } => Ok(Handle { file, mode, quota: self.quota.clone() }),
+            _ => Err(refuse(refusals, "a FIFO, socket or device")),
+        }
+    }
+
+    fn create_folder(&self, path: &str, refusals: &mut Refusals) -> FsResult<()> {
+        if self.stat(path).is_ok() {
+            return Err(ErrorCode::Exist.into());
+        }
+        if !self.access.may_look_in(Use::Write, path) {
+            self.check(Use::Write, path, refusals)?;
+        }
+        self.quota.take(CREATION_COST)?;
+        Ok(self.disk.create_folder(path)?)
+    }
+
+    fn remove(&self, path: &str, kind: Kind, refusals: &mut Refusals) -> FsResult<()> {
+        self.check(Use::Write, path, refusals)?;
+        self.stat(path)?;
+        Ok(self.disk.remove(path, kind)?)
+    }
+
+    /// Files only: a folder would carry along whatever is hidden or protected in it.
+    fn rename(&self, from: &str, to: &str, refusals: &mut Refusals) -> FsResult<()> {
+        self.check(Use::Write, from, refusals)?;
+        self.check(Use::Write, to, refusals)?;
+        if self.access.may_read(to) {
+            self.check(Use::Read, from, refusals)?;
+        }
+        match self.stat(from)?.kind {
+            Kind::File => Ok(self.disk.rename(from, to)?),
+            _ => Err(ErrorCode::CrossDevice.into()),
+        }
+    }
+}

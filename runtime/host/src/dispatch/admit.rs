@@ -1,0 +1,103 @@
+//! Which hooks take part in an event, and what is said of those that cannot.
+
+use super::Findings;
+use crate::journal::Conclusion;
+use crate::trust::{Approvals, Standing};
+use crate::{Entry, Error, Layer, Policy, Runtime, files};
+use std::sync::Arc;
+use tenter_core::config::ConfigError;
+use tenter_core::tools::{Action, ActionKind};
+use tenter_core::{Event, EventKind, Outcome, Verdict};
+
+pub(super) struct Admitted<'a> {
+    pub entry: &'a Arc<Entry>,
+    pub standing: Standing,
+    /// For an approved hook, the digest that its code file had when it was judged.
+    pub pinned_code: Option<Option<String>>,
+}
+
+#[derive(Default)]
+pub(super) struct Admission<'a> {
+    pub runnable: Vec<Admitted<'a>>,
+    /// The hooks that may not run, or that could not be judged.
+    held: Vec<(&'a Entry, Result<Standing, Error>)>,
+    approvals: Approvals,
+}
+
+impl Runtime {
+    /// Filters are left to the round, since a rewrite can change what they match.
+    pub(super) fn admit<'a>(&self, policy: &'a Policy, event: &Event, findings: &mut Findings) -> Admission<'a> {
+        let approvals = self.approvals(policy).unwrap_or_else(|error| {
+            // Any of the project's hooks may have been an approved guard.
+            findings.fault(event.kind, &format!("The project's approvals cannot be read: {error}."));
+            Approvals::default()
+        });
+        let mut admission = Admission { approvals, ..Admission::default() };
+        for entry in policy.entries() {
+            let guarded = admission.approvals.of(entry).is_some_and(|approved| approved.guards.contains(&event.kind));
+            if !entry.hook.enabled || !(guarded || entry.hook.listens_to(event.kind)) {
+                continue;
+            }
+            match self.judge(policy, entry, &admission.approvals) {
+                Ok(judged) if judged.standing.may_run() => {
+                    let pinned_code = judged.pin.filter(|_| entry.hook.source.file().is_some()).map(|pin| pin.code);
+                    admission.runnable.push(Admitted { entry, standing: judged.standing, pinned_code });
+                }
+                Ok(judged) if judged.standing == Standing::Ignored => {}
+                other => admission.held.push((entry, other.map(|judged| judged.standing))),
+            }
+        }
+        admission
+    }
+
+    /// `event` is the final one, so that no rewrite steers a call past a guard that is being held back.
+    pub(super) fn account_for_unadmitted(
+        &self,
+        policy: &Policy,
+        event: &Event,
+        admission: &Admission,
+        findings: &mut Findings,
+    ) {
+        for (entry, standing) in &admission.held {
+            let (hook, anchors) = (&entry.hook, entry.anchors(&self.folders));
+            let (approved, selected) = (admission.approvals.of(entry), hook.selects(event, anchors));
+            let was_guard = approved
+                .is_some_and(|old| old.guards.contains(&event.kind) && (selected || old.filter.admits(event, anchors)));
+            if !selected && !was_guard {
+                continue;
+            }
+            let why = match standing {
+                Ok(Standing::New) => "has not been approved".into(),
+                Ok(_) => "has changed since it was approved".into(),
+                Err(error) => format!("cannot be checked: {error}"),
+            };
+            let message = format!("This project hook did not run, because it {why}. Review it with `tenter trust`.");
+            let verdict = match event.kind {
+                _ if !was_guard => Verdict::Pass,
+                EventKind::PostTool => {
+                    findings.outcome.output = Some(format!("This result was withheld.\n[{}] {message}", hook.name));
+                    Verdict::Pass
+                }
+                _ => Verdict::Ask,
+            };
+            findings.rule(&hook.name, verdict, &message).verdict = Conclusion::Skipped;
+        }
+        let applies = |layer: &Layer| *layer != Layer::Project || !admission.approvals.ignored;
+        let broken: Vec<_> =
+            policy.broken().iter().filter(|(layer, _)| applies(layer)).map(|(_, error)| error).collect();
+        for error in &broken {
+            let verdict = match event.kind {
+                EventKind::PreTool if event.actions().iter().all(|action| mends(action, &broken)) => Verdict::Ask,
+                kind if kind.is_gate() => Verdict::Deny,
+                _ => Verdict::Pass,
+            };
+            let message = format!("A config file does not load, so its hooks cannot run. Fix {error}");
+            findings.rule(Outcome::OWN_NAME, verdict, &message).verdict = Conclusion::Failed;
+        }
+    }
+}
+
+fn mends(action: &Action, broken: &[&ConfigError]) -> bool {
+    let path = action.path().filter(|_| action.kind() != ActionKind::Delete);
+    path.is_some_and(|path| broken.iter().any(|error| files::resolve(&error.file) == path.resolved))
+}

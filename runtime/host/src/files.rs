@@ -1,0 +1,157 @@
+//! The few ways in which tenter itself reads and writes files.
+
+use crate::Error;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sha2::{Digest, Sha256};
+use std::fs::{self, DirBuilder, File, Metadata, OpenOptions, Permissions, TryLockError};
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+
+/// As many links as Linux follows in one path.
+const MAX_LINKS: usize = 40;
+const MAX_STORED_BYTES: u64 = 64 << 20;
+
+/// Reads a regular file of at most `limit` bytes. A FIFO or a device is refused without waiting on it.
+pub fn read(path: &str, limit: u64) -> io::Result<(Vec<u8>, Metadata)> {
+    let file = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY).open(path)?;
+    let metadata = file.metadata()?;
+    check_regular(&metadata, limit)?;
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    file.take(limit).read_to_end(&mut bytes)?;
+    Ok((bytes, metadata))
+}
+
+pub fn check_regular(metadata: &Metadata, limit: u64) -> io::Result<()> {
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    if metadata.len() > limit {
+        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20)));
+    }
+    Ok(())
+}
+
+/// `None` if there is no such file.
+pub fn read_text(path: &str, limit: u64) -> io::Result<Option<String>> {
+    match read(path, limit) {
+        Ok((bytes, _)) => {
+            String::from_utf8(bytes).map(Some).map_err(|_| io::Error::other("it is not UTF-8; save it as UTF-8"))
+        }
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// Reads one of tenter's own JSON files. Only a missing file is an empty one.
+pub fn load<T: DeserializeOwned + Default>(path: &str, remedy: &'static str) -> Result<T, Error> {
+    let Some(text) = read_text(path, MAX_STORED_BYTES).map_err(Error::file("read", path))? else {
+        return Ok(T::default());
+    };
+    serde_json::from_str(&text).map_err(|error| Error::Damaged { path: path.into(), cause: error.to_string(), remedy })
+}
+
+/// Whether a write must also outlast a power cut, which costs milliseconds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Durability {
+    Process,
+    Disk,
+}
+
+pub fn save(path: &str, value: &impl Serialize, durability: Durability) -> Result<(), Error> {
+    let bytes = serde_json::to_vec(value).map_err(io::Error::from);
+    bytes.and_then(|bytes| replace(path, &bytes, 0o600, durability)).map_err(Error::file("write", path))
+}
+
+/// Replaces a file in one step, so that a reader or a crash finds the old content or the new. The caller holds a lock,
+/// which lets the temporary name be fixed: a killed writer's leftover is reused, not piled up.
+pub fn replace(path: &str, bytes: &[u8], mode: u32, durability: Durability) -> io::Result<()> {
+    let temporary = format!("{path}.new");
+    let write = || {
+        let _ = fs::remove_file(&temporary);
+        let mut file = OpenOptions::new().write(true).create_new(true).mode(mode).open(&temporary)?;
+        file.write_all(bytes)?;
+        if durability == Durability::Disk {
+            file.sync_data()?;
+        }
+        fs::rename(&temporary, path)
+    };
+    write().inspect_err(|_| drop(fs::remove_file(&temporary)))
+}
+
+/// The version of a stored format. Reading any other is an error, so that an old tenter never overwrites a newer file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, serde::Deserialize)]
+#[serde(try_from = "u32", into = "u32")]
+pub struct Version<const N: u32>;
+
+impl<const N: u32> TryFrom<u32> for Version<N> {
+    type Error = String;
+
+    fn try_from(found: u32) -> Result<Self, String> {
+        if found == N { Ok(Self) } else { Err(format!("format {found} needs a newer tenter")) }
+    }
+}
+
+impl<const N: u32> From<Version<N>> for u32 {
+    fn from(_: Version<N>) -> u32 {
+        N
+    }
+}
+
+/// Makes sure that `path` is a folder that only this user can enter.
+pub fn private_folder(path: &str) -> io::Result<()> {
+    match fs::metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => DirBuilder::new().recursive(true).mode(0o700).create(path),
+        Ok(found) if found.uid() != rustix::process::geteuid().as_raw() => {
+            Err(io::Error::other("it belongs to another user"))
+        }
+        Ok(found) if found.mode() & 0o077 != 0 => fs::set_permissions(path, Permissions::from_mode(0o700)),
+        other => other.map(drop),
+    }
+}
+
+/// Waits for an exclusive lock, which lasts as long as the returned file and ends with the process.
+pub async fn lock(file: File) -> io::Result<File> {
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => tokio::task::spawn_blocking(move || file.lock().map(|()| file)).await?,
+        Err(TryLockError::Error(error)) => Err(error),
+    }
+}
+
+/// Follows links as far as the path exists. Unlike `realpath` it also follows a link to a file that is yet to be made.
+pub fn resolve(path: &str) -> String {
+    if !path.contains("/..") && crate::os::surely_has_no_links(path) {
+        return tenter_core::paths::normalize(path);
+    }
+    let mut pending: Vec<String> = path.rsplit('/').map(String::from).collect();
+    let (mut resolved, mut links) = (String::with_capacity(path.len()), 0);
+    while let Some(name) = pending.pop() {
+        let parent = resolved.len();
+        match name.as_str() {
+            "" | "." => continue,
+            ".." => {
+                resolved.truncate(resolved.rfind('/').unwrap_or(0));
+                continue;
+            }
+            name => resolved.extend(["/", name]),
+        }
+        if links < MAX_LINKS
+            && let Ok(target) = fs::read_link(&resolved)
+        {
+            links += 1;
+            resolved.truncate(if target.is_absolute() { 0 } else { parent });
+            pending.extend(target.to_string_lossy().rsplit('/').map(String::from));
+        }
+    }
+    if resolved.is_empty() { "/".into() } else { resolved }
+}
+
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(Sha256::digest(bytes))
+}
+
+/// A file name that stands for these parts and no others.
+pub fn name_for(parts: &[&str]) -> String {
+    sha256(parts.join("\0"))[..32].into()
+}

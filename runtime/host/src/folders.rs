@@ -1,0 +1,90 @@
+//! Where tenter keeps the user's files.
+
+use crate::{Error, Project, files};
+use tenter_core::paths::{self, Locator};
+
+/// How much of a folder is matched against a wildcard in a command line.
+const MAX_LISTED: usize = 20_000;
+
+/// Absolute paths of tenter's own folders. Whatever has no folder is not kept: components are compiled on each start,
+/// nothing is journalled, and hooks that use state get an error.
+#[derive(Clone, Debug, Default)]
+pub struct Folders {
+    /// What `~` means.
+    pub home: Option<String>,
+    /// Holds the machine's `hooks.toml`.
+    pub machine: Option<String>,
+    /// Holds the user's `hooks.toml`.
+    pub config: Option<String>,
+    /// Compiled components. Native code is loaded from here.
+    pub cache: Option<String>,
+    /// What the user has approved.
+    pub trust: Option<String>,
+    /// Hooks' own stores.
+    pub state: Option<String>,
+    pub journal: Option<String>,
+}
+
+impl Folders {
+    /// The XDG folders. A project's settings can set variables for the agent, so a value that would put these files
+    /// under the project's control is refused.
+    pub fn from_env(project: &Project) -> Result<Self, Error> {
+        let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+        let home = variable("HOME").filter(|home| home.starts_with('/')).map(|home| files::resolve(&home));
+        let is_home = |home: &String| {
+            if project.is_repository() { *home == project.root } else { paths::is_within(home, &project.root) }
+        };
+        let exempt = home.as_ref().is_some_and(is_home) || project.root == "/";
+        let base = |name: &'static str, default: &str| {
+            let Some(value) = variable(name) else { return Ok(home.as_ref().map(|home| paths::join(home, default))) };
+            let inside = |path: String| !exempt && paths::is_within(&path, &project.root);
+            let problem = match value.starts_with('/') {
+                false => "is not an absolute path",
+                true if inside(paths::normalize(&value)) || inside(files::resolve(&value)) => "is inside the project",
+                true => return Ok(Some(paths::normalize(&value))),
+            };
+            Err(Error::Folder { variable: name, value, problem })
+        };
+        let below = |base: &Option<String>, name| base.as_ref().map(|base| paths::join(base, name));
+        let state = base("XDG_STATE_HOME", ".local/state")?;
+        Ok(Self {
+            machine: Some("/etc/tenter".into()),
+            config: below(&base("XDG_CONFIG_HOME", ".config")?, "tenter"),
+            cache: below(&base("XDG_CACHE_HOME", ".cache")?, "tenter"),
+            trust: below(&base("XDG_DATA_HOME", ".local/share")?, "tenter/trust"),
+            state: below(&state, "tenter/state"),
+            journal: below(&state, "tenter/journal"),
+            home,
+        })
+    }
+
+    /// The folders that only tenter may change.
+    pub(crate) fn private(&self) -> impl Iterator<Item = &String> {
+        [&self.cache, &self.trust, &self.state, &self.journal].into_iter().flatten()
+    }
+}
+
+impl Locator for Folders {
+    fn home(&self) -> Option<&str> {
+        self.home.as_deref()
+    }
+
+    fn resolve(&self, path: &str) -> String {
+        files::resolve(path)
+    }
+
+    fn is_folder(&self, path: &str) -> bool {
+        std::path::Path::new(path).is_dir()
+    }
+
+    fn is_file(&self, path: &str) -> bool {
+        std::path::Path::new(path).is_file()
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().take(MAX_LISTED);
+        let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        names.sort();
+        names
+    }
+}

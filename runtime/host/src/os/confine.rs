@@ -1,0 +1,80 @@
+//! Confines a child process on Linux: Landlock for files and signals, seccomp for everything else.
+
+use super::{Confinement, lower_limit, syscalls};
+use landlock::{
+    ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, Ruleset, RulesetAttr, RulesetCreatedAttr,
+    Scope,
+};
+use rustix::fs::{FileType, Mode, OFlags, ResolveFlags};
+use rustix::process::{Resource, Signal};
+use rustix::thread::{CapabilitySet, CapabilitySets};
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+/// The first version that also governs truncation.
+const OLDEST: ABI = ABI::V3;
+
+/// The child also becomes the leader of a process group, which nothing that it starts can leave.
+pub fn confine(command: &mut Command, confinement: &Confinement) -> io::Result<()> {
+    let too_old = |_| io::Error::other("this needs Landlock, as in Linux 6.2 or later");
+    let strict =
+        || Ruleset::default().set_compatibility(CompatLevel::HardRequirement).handle_access(AccessFs::from_all(OLDEST));
+    let scoped = strict().and_then(|ruleset| ruleset.scope(Scope::Signal));
+    let filters = syscalls::filters(scoped.is_ok()).map_err(io::Error::other)?;
+    let mut ruleset = scoped.or_else(|_| strict()).and_then(Ruleset::create).map_err(too_old)?;
+
+    // No right to make links, FIFOs, sockets or devices.
+    let write = AccessFs::WriteFile | AccessFs::Truncate | AccessFs::MakeReg | AccessFs::MakeDir;
+    let write = write | AccessFs::RemoveFile | AccessFs::RemoveDir | AccessFs::Refer;
+    let rules: [(_, BitFlags<_>); 3] = [
+        (&confinement.read, AccessFs::from_read(OLDEST)),
+        (&confinement.write, write),
+        (&confinement.list, AccessFs::ReadDir.into()),
+    ];
+    for (paths, rights) in rules {
+        for (file, is_folder) in paths.iter().filter_map(|path| open_without_links(path)) {
+            let rights = if is_folder { rights } else { rights & AccessFs::from_file(OLDEST) };
+            if !rights.is_empty() {
+                ruleset = ruleset.add_rule(PathBeneath::new(file, rights)).map_err(io::Error::other)?;
+            }
+        }
+    }
+    let ruleset = Option::<OwnedFd>::from(ruleset).ok_or_else(|| io::Error::other("Landlock is turned off"))?;
+
+    let (file_bytes, memory_bytes) = (confinement.max_file_bytes, confinement.max_memory_bytes);
+    let enter = move || {
+        rustix::process::setsid()?;
+        rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
+        lower_limit(Resource::Fsize, file_bytes)?;
+        lower_limit(Resource::Data, memory_bytes)?;
+        lower_limit(Resource::Core, 0)?;
+        rustix::thread::set_no_new_privs(true)?;
+        let none = CapabilitySet::empty();
+        rustix::thread::set_capabilities(None, CapabilitySets { effective: none, permitted: none, inheritable: none })?;
+        // SAFETY: neither call takes a pointer. The first keeps the agent's stray descriptors from the program.
+        let failed = unsafe {
+            libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) != 0
+                || libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) != 0
+        };
+        if failed || filters.iter().any(|filter| seccompiler::apply_filter(filter).is_err()) {
+            return Err(io::Error::last_os_error());
+        }
+        Ok(())
+    };
+    // SAFETY: the closure only makes system calls and allocates nothing, which is safe between fork and exec.
+    unsafe { command.pre_exec(enter) };
+    Ok(())
+}
+
+/// A path that is missing, or that has become a link since it was checked, gets no rule.
+fn open_without_links(path: &str) -> Option<(OwnedFd, bool)> {
+    let file = open_path(path).ok()?;
+    let is_folder = FileType::from_raw_mode(rustix::fs::fstat(&file).ok()?.st_mode).is_dir();
+    Some((file, is_folder))
+}
+
+pub(super) fn open_path(path: &str) -> rustix::io::Result<OwnedFd> {
+    rustix::fs::openat2(rustix::fs::CWD, path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::NO_SYMLINKS)
+}

@@ -1,0 +1,84 @@
+//! Everything that depends on the operating system beyond plain files.
+
+#![allow(unsafe_code)]
+
+#[cfg(target_os = "linux")]
+mod confine;
+#[cfg(target_os = "linux")]
+mod syscalls;
+
+#[cfg(target_os = "linux")]
+pub use confine::confine;
+
+use rustix::io::FdFlags;
+use rustix::process::{Pid, Resource, Rlimit, Signal};
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsRawFd, BorrowedFd};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Command, ExitStatus};
+use std::time::Duration;
+
+/// All that a confined program may reach. A folder stands for everything below it.
+#[derive(Debug, Default)]
+pub struct Confinement {
+    pub read: Vec<String>,
+    pub write: Vec<String>,
+    /// Folders whose names, but not contents, may be read.
+    pub list: Vec<String>,
+    pub max_file_bytes: u64,
+    pub max_memory_bytes: u64,
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn confine(_: &mut Command, _: &Confinement) -> io::Result<()> {
+    Err(io::Error::other("tenter can confine programs only on Linux"))
+}
+
+/// Whether no link lies on the part of `path` that exists. Linux can tell in one call; elsewhere the answer is no.
+pub fn surely_has_no_links(path: &str) -> bool {
+    #[cfg(target_os = "linux")]
+    return matches!(confine::open_path(path), Ok(_) | Err(rustix::io::Errno::NOENT));
+    #[cfg(not(target_os = "linux"))]
+    return false;
+}
+
+/// Lets the child outlive this process and its terminal, and keep `lock` held until it ends.
+pub fn detach(command: &mut Command, lock: Option<&File>) {
+    let lock = lock.map(File::as_raw_fd);
+    let prepare = move || {
+        rustix::process::setsid()?;
+        if let Some(lock) = lock {
+            // SAFETY: the caller keeps the file open until the child has started.
+            rustix::io::fcntl_setfd(unsafe { BorrowedFd::borrow_raw(lock) }, FdFlags::empty())?;
+        }
+        Ok(())
+    };
+    // SAFETY: the closure only makes system calls, which is safe between fork and exec.
+    unsafe { command.pre_exec(prepare) };
+}
+
+/// Has the kernel end this process once it has used `time`, and refuse it more than `memory`.
+pub fn bound_this_process(time: Duration, memory: u64) -> io::Result<()> {
+    lower_limit(Resource::Data, memory)?;
+    lower_limit(Resource::Core, 0)?;
+    // SAFETY: `alarm` has no preconditions.
+    unsafe { libc::alarm(time.as_secs() as u32) };
+    Ok(())
+}
+
+/// Whether a process ended the way that [`bound_this_process`] ends it, and was not simply killed.
+pub fn ran_into_limit(status: ExitStatus) -> bool {
+    matches!(status.signal(), Some(libc::SIGALRM | libc::SIGABRT))
+}
+
+pub fn kill_group(leader: u32) {
+    if let Some(group) = Pid::from_raw(leader as i32) {
+        let _ = rustix::process::kill_process_group(group, Signal::KILL);
+    }
+}
+
+fn lower_limit(resource: Resource, value: u64) -> io::Result<()> {
+    let value = Some(rustix::process::getrlimit(resource).maximum.map_or(value, |maximum| maximum.min(value)));
+    Ok(rustix::process::setrlimit(resource, Rlimit { current: value, maximum: value })?)
+}

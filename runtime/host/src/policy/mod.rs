@@ -1,0 +1,162 @@
+//! The config files that apply to one project, loaded.
+
+mod own_files;
+
+pub(crate) use own_files::OwnFiles;
+
+use crate::{Folders, Project, files};
+use serde::Serialize;
+use std::sync::{Arc, OnceLock};
+use tenter_core::config::{self, ConfigError, ConfigFile, Hook, Source};
+use tenter_core::{Anchors, paths};
+
+/// Every layer applies, in this order. None can remove or loosen another's hook.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Layer {
+    Machine,
+    User,
+    /// The only layer that is subject to trust.
+    Project,
+}
+
+impl std::fmt::Display for Layer {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Debug)]
+pub struct Policy {
+    pub project: Arc<Project>,
+    entries: Vec<Arc<Entry>>,
+    broken: Vec<(Layer, ConfigError)>,
+    /// Every config file that was looked for.
+    files: Vec<String>,
+    own_files: OnceLock<Arc<OwnFiles>>,
+}
+
+/// A hook in its place.
+#[derive(Debug)]
+pub struct Entry {
+    pub hook: Hook,
+    pub layer: Layer,
+    /// What its globs are relative to, in each worktree.
+    pub roots: Vec<String>,
+    /// Its config file, in a form that is the same from every worktree.
+    pub file_key: String,
+    /// The entries of its file as trust pins them, and its place among them.
+    canonical: (Arc<Canonical>, usize),
+}
+
+/// Worked out only when trust is checked.
+#[derive(Debug)]
+struct Canonical {
+    text: String,
+    hooks: OnceLock<Vec<String>>,
+}
+
+impl Policy {
+    pub const FILE_NAME: &str = "hooks.toml";
+
+    /// A policy with no hooks.
+    pub fn new(project: Project) -> Self {
+        Self {
+            project: Arc::new(project),
+            entries: Vec::new(),
+            broken: Vec::new(),
+            files: Vec::new(),
+            own_files: OnceLock::new(),
+        }
+    }
+
+    /// The machine's file, the user's, and each of the project's from its root down to the starting folder.
+    pub fn discover(project: Project, folders: &Folders) -> Self {
+        let mut policy = Self::new(project);
+        let project = policy.project.clone();
+        let own = [(Layer::Machine, folders.machine.clone()), (Layer::User, folders.config.clone())];
+        let projects = project.levels().map(|level| (Layer::Project, Some(paths::join(level, ".tenter"))));
+        for (layer, folder) in own.into_iter().chain(projects) {
+            if let Some(folder) = folder {
+                policy.add_file(layer, &paths::join(&folder, Self::FILE_NAME));
+            }
+        }
+        policy
+    }
+
+    /// Adds a file if it exists. One that does not load counts as a failed guard: see [`Policy::broken`].
+    pub fn add_file(&mut self, layer: Layer, path: &str) {
+        self.files.push(path.into());
+        let loaded = match files::read_text(path, config::MAX_CONFIG_BYTES) {
+            Ok(Some(text)) => self.add_text(layer, path, text),
+            Ok(None) if std::fs::read_link(path).is_ok() => {
+                Err(ConfigError::new(path, None, "it is a link to nothing"))
+            }
+            Ok(None) => Ok(()),
+            Err(error) => Err(ConfigError::new(path, None, error)),
+        };
+        self.broken.extend(loaded.err().map(|error| (layer, error)));
+    }
+
+    /// Adds config as if it stood in the file at `path`, which is absolute and need not exist.
+    pub fn add_text(&mut self, layer: Layer, path: &str, text: impl Into<String>) -> Result<(), ConfigError> {
+        let canonical = Arc::new(Canonical { text: text.into(), hooks: OnceLock::new() });
+        let file = ConfigFile::parse(path, &canonical.text)?;
+        file.hooks.iter().try_for_each(check_builtin)?;
+        let (base, file_key) = match layer {
+            Layer::Project => (paths::split(paths::split(path).0).0, paths::relative(path, &self.project.root)),
+            Layer::Machine | Layer::User => (self.project.root.as_str(), path),
+        };
+        let roots = self.project.in_every_worktree(base);
+        for (index, hook) in file.hooks.into_iter().enumerate() {
+            let (roots, canonical) = (roots.clone(), (canonical.clone(), index));
+            self.entries.push(Arc::new(Entry { hook, layer, roots, file_key: file_key.into(), canonical }));
+        }
+        self.own_files.take();
+        Ok(())
+    }
+
+    pub fn entries(&self) -> &[Arc<Entry>] {
+        &self.entries
+    }
+
+    /// The files that did not load.
+    pub fn broken(&self) -> &[(Layer, ConfigError)] {
+        &self.broken
+    }
+
+    pub(crate) fn own_files(&self, folders: &Arc<Folders>) -> &Arc<OwnFiles> {
+        self.own_files.get_or_init(|| Arc::new(OwnFiles::new(self, folders)))
+    }
+}
+
+fn check_builtin(hook: &Hook) -> Result<(), ConfigError> {
+    let Source::Builtin(name) = &hook.source else { return Ok(()) };
+    if tenter_builtins::find(name).is_some() {
+        return Ok(());
+    }
+    let known: Vec<_> = tenter_builtins::ALL.iter().map(|builtin| builtin.name).collect();
+    let message = format!("there is no builtin `{name}`; use one of {}", known.join(", "));
+    Err(ConfigError::new(&hook.file, Some(hook.line), message))
+}
+
+impl Entry {
+    pub fn anchors<'a>(&'a self, folders: &'a Folders) -> Anchors<'a> {
+        Anchors { roots: &self.roots, home: folders.home.as_deref() }
+    }
+
+    /// The absolute path of a file that the entry names relative to its config file.
+    pub fn beside(&self, file: &str, folders: &Folders) -> String {
+        paths::absolute(file, paths::split(&self.hook.file).0, folders.home.as_deref())
+    }
+
+    /// The file that holds its code, where there is one.
+    pub fn code_file(&self, folders: &Folders) -> Option<String> {
+        Some(self.beside(self.hook.source.file()?, folders))
+    }
+
+    pub(crate) fn canonical(&self) -> &str {
+        let (file, index) = &self.canonical;
+        &file.hooks.get_or_init(|| config::canonical_entries(&file.text, "hook"))[*index]
+    }
+}

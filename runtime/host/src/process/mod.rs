@@ -1,0 +1,161 @@
+//! The one way in which programs are run for hooks.
+
+mod reach;
+
+use crate::sandbox::Invocation;
+use crate::{capabilities, os};
+use std::io::{self, ErrorKind};
+use std::os::fd::AsFd;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::Instant;
+use tenter_core::decide::Failure;
+use tenter_core::paths;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
+
+/// What is kept of each of stdout and stderr.
+pub const MAX_OUTPUT: usize = 4 << 20;
+
+pub struct Job {
+    command: Command,
+    /// Whether what the program leaves running is ended with it.
+    leaves_nothing: bool,
+}
+
+pub struct Finished {
+    pub status: ExitStatus,
+    pub stdout: Captured,
+    pub stderr: Captured,
+}
+
+/// The end of a stream, which is where programs say what went wrong.
+#[derive(Default)]
+pub struct Captured {
+    pub bytes: Vec<u8>,
+    pub overflowed: bool,
+}
+
+impl Job {
+    /// A program with only `PATH`, `HOME` and the hook's granted variables, confined to its grants unless its entry says
+    /// otherwise. `program` is what [`find_program`] gave.
+    pub fn granted(
+        invocation: &Invocation,
+        program: &str,
+        arguments: &[String],
+        deadline: Instant,
+    ) -> Result<Self, Failure> {
+        let hook = &invocation.entry.hook;
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(invocation.working_folder()).env_clear();
+        command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        command.envs(invocation.folders.home.iter().map(|home| ("HOME", home)));
+        command.envs(capabilities::granted_variables(&hook.grant));
+        if hook.unconfined {
+            command.process_group(0);
+        } else {
+            let confinement =
+                reach::confinement(invocation, program, deadline).ok_or_else(|| invocation.timed_out())?;
+            os::confine(&mut command, &confinement).map_err(|error| {
+                let remedy = "To run it with all of your rights, set `unconfined = true`";
+                Failure::new(format!("runs a program that cannot be confined: {error}"), remedy)
+            })?;
+        }
+        Ok(Self { command, leaves_nothing: true })
+    }
+
+    /// Waits for the program itself, not for what it starts. Dropping the future ends its whole process group.
+    pub async fn run(mut self, input: &[u8]) -> io::Result<Finished> {
+        self.command
+            .stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() })
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut child = tokio::process::Command::from(self.command).spawn()?;
+        let mut group = Group(child.id());
+        let (stdin, mut out_pipe, mut error_pipe) =
+            (child.stdin.take(), child.stdout.take().expect("piped"), child.stderr.take().expect("piped"));
+        let (mut stdout, mut stderr) = (Captured::default(), Captured::default());
+        let feed = async {
+            // A program need not read its input.
+            if let Some(mut stdin) = stdin {
+                let _ = stdin.write_all(input).await;
+            }
+        };
+        let pipes = async {
+            tokio::join!(feed, stdout.fill(&mut out_pipe), stderr.fill(&mut error_pipe));
+            std::future::pending().await
+        };
+        let status = tokio::select! {
+            status = child.wait() => status?,
+            never = pipes => never,
+        };
+        stdout.drain(&out_pipe);
+        stderr.drain(&error_pipe);
+        if !self.leaves_nothing {
+            group.0 = None;
+        }
+        Ok(Finished { status, stdout, stderr })
+    }
+}
+
+struct Group(Option<u32>);
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        self.0.into_iter().for_each(os::kill_group);
+    }
+}
+
+impl Finished {
+    /// As a shell reports it.
+    pub fn code(&self) -> i32 {
+        self.status.code().unwrap_or_else(|| 128 + self.status.signal().unwrap_or(0))
+    }
+}
+
+impl Captured {
+    async fn fill(&mut self, pipe: &mut (impl AsyncRead + Unpin)) {
+        loop {
+            self.bytes.reserve(4096);
+            if !matches!(pipe.read_buf(&mut self.bytes).await, Ok(1..)) {
+                return;
+            }
+            // Not after every read, or a flood would cost time squared.
+            if self.bytes.len() > 2 * MAX_OUTPUT {
+                self.keep_end();
+            }
+        }
+    }
+
+    /// Takes what is in the pipe now. Something left in the background may hold it open for ever.
+    fn drain(&mut self, pipe: &impl AsFd) {
+        let start = self.bytes.len();
+        self.bytes.resize(start + rustix::io::ioctl_fionread(pipe).unwrap_or(0) as usize, 0);
+        let count = rustix::io::read(pipe, &mut self.bytes[start..]).unwrap_or(0);
+        self.bytes.truncate(start + count);
+        self.keep_end();
+    }
+
+    fn keep_end(&mut self) {
+        self.overflowed |= self.bytes.len() > MAX_OUTPUT;
+        self.bytes.drain(..self.bytes.len().saturating_sub(MAX_OUTPUT));
+    }
+}
+
+/// The absolute entries of `PATH`. A relative one would run whatever a project puts there.
+fn search_path() -> Vec<String> {
+    let path = std::env::var("PATH").unwrap_or_else(|_| "/usr/local/bin:/usr/bin:/bin".into());
+    path.split(':').filter(|folder| folder.starts_with('/')).map(String::from).collect()
+}
+
+/// A name with a `/` in it is relative to `folder`. Any other is looked up in `PATH`.
+pub fn find_program(name: &str, folder: &str, home: Option<&str>) -> io::Result<String> {
+    if name.contains('/') {
+        return Ok(paths::absolute(name, folder, home));
+    }
+    let is_program = |path: &String| {
+        std::fs::metadata(path).is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
+    };
+    let found = search_path().iter().map(|folder| paths::join(folder, name)).find(is_program);
+    found.ok_or_else(|| io::Error::new(ErrorKind::NotFound, "it is not in PATH"))
+}

@@ -1,0 +1,79 @@
+//! The project that an agent works in, and its git worktrees.
+
+use crate::files;
+use std::fs;
+use tenter_core::paths;
+
+#[derive(Clone, Debug)]
+pub struct Project {
+    /// Where the agent started.
+    pub start: String,
+    /// The git root, or else the starting folder.
+    pub root: String,
+    /// The same for every worktree of a repository: the main checkout. Trust and state are filed under it.
+    pub id: String,
+    /// The repository's other checkouts.
+    worktrees: Vec<String>,
+    is_repository: bool,
+}
+
+impl Project {
+    /// Looks upwards from an absolute path for the repository. It reads git's files and never runs git.
+    pub fn find(start: &str) -> Self {
+        let start = files::resolve(start);
+        let parents = std::iter::successors(Some(start.as_str()), |path| (*path != "/").then(|| paths::split(path).0));
+        let found = parents
+            .map(|folder| (folder, fs::metadata(paths::join(folder, ".git"))))
+            .find_map(|(folder, git)| Some((folder, git.ok()?)));
+        let Some((root, git)) = found else {
+            return Self { root: start.clone(), id: start.clone(), start, worktrees: Vec::new(), is_repository: false };
+        };
+        let common = if git.is_dir() { Some(paths::join(root, ".git")) } else { common_folder(root) };
+        let main = common.as_deref().and_then(|common| common.strip_suffix("/.git")).filter(|main| !main.is_empty());
+        let linked = common.iter().flat_map(|common| fs::read_dir(paths::join(common, "worktrees"))).flatten();
+        let linked = linked.filter_map(|entry| registered_worktree(entry.ok()?.path().to_str()?));
+        let mut worktrees: Vec<_> =
+            main.map(String::from).into_iter().chain(linked).filter(|tree| tree != root).collect();
+        worktrees.sort();
+        let id = main.or(common.as_deref().filter(|_| !git.is_dir())).unwrap_or(root).into();
+        Self { root: root.into(), id, worktrees, is_repository: true, start: start.clone() }
+    }
+
+    pub fn is_repository(&self) -> bool {
+        self.is_repository
+    }
+
+    /// Each folder from the root down to the starting folder.
+    pub(crate) fn levels(&self) -> impl Iterator<Item = &str> {
+        let ends = self.start.match_indices('/').map(|(at, _)| at).filter(|at| *at >= self.root.len());
+        ends.filter(|at| *at > 0).map(|at| &self.start[..at]).chain([self.start.as_str()])
+    }
+
+    /// `folder`, then the same folder in each other worktree.
+    pub(crate) fn in_every_worktree(&self, folder: &str) -> Vec<String> {
+        let rest = folder.strip_prefix(&self.root).filter(|_| paths::is_within(folder, &self.root));
+        let others = self.worktrees.iter().filter_map(|tree| Some(format!("{tree}{}", rest?)));
+        std::iter::once(folder.into()).chain(others).collect()
+    }
+}
+
+/// The path in one of git's one-line files, which may be relative to the file's folder.
+fn pointer(folder: &str, file: &str) -> Option<String> {
+    let text = files::read_text(&paths::join(folder, file), 1 << 20).ok()??;
+    Some(files::resolve(&paths::absolute(text.trim_start_matches("gitdir:").trim(), folder, None)))
+}
+
+/// The checkout that git's record describes, if the two point at each other. A one-sided claim is ignored: it would
+/// let a stranger's folder borrow a repository's trust, or stretch its grants.
+fn registered_worktree(record: &str) -> Option<String> {
+    let tree = pointer(record, "gitdir")?.strip_suffix("/.git")?.to_owned();
+    (pointer(&tree, ".git")? == files::resolve(record)).then_some(tree)
+}
+
+/// The repository that a linked worktree belongs to.
+fn common_folder(tree: &str) -> Option<String> {
+    let record = pointer(tree, ".git")?;
+    let common = pointer(&record, "commondir")?;
+    (paths::split(&record).0 == paths::join(&common, "worktrees") && registered_worktree(&record)? == tree)
+        .then_some(common)
+}

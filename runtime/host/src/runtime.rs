@@ -1,0 +1,113 @@
+//! The long-lived half of tenter: the sandbox, the cache and the user's folders.
+
+use crate::cache::{Cache, Code};
+use crate::sandbox::Sandbox;
+use crate::trust::{self, Approvals, Judgement, Trust, TrustStore};
+use crate::{Compiler, Entry, Error, Folders, Layer, Policy};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+use tenter_core::config::Source;
+use tenter_core::decide::Failure;
+
+pub struct Options {
+    /// By default there are none, and nothing is kept on disk.
+    pub folders: Folders,
+    /// By default, what `tenter trust` has stored in `folders`.
+    pub trust: Option<Arc<dyn Trust>>,
+    /// By default, in this process.
+    pub compiler: Compiler,
+    /// Reserve instances' memory ahead, which pays off after some hundred calls. On by default.
+    pub pooled: bool,
+    /// For all of an event's hooks together. Past it, a tool call or prompt is denied. 25 seconds by default.
+    pub deadline: Duration,
+}
+
+impl Options {
+    pub const DEADLINE: Duration = Duration::from_secs(25);
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            folders: Folders::default(),
+            trust: None,
+            compiler: Compiler::InProcess,
+            pooled: true,
+            deadline: Self::DEADLINE,
+        }
+    }
+}
+
+pub struct Runtime {
+    pub(crate) folders: Arc<Folders>,
+    pub(crate) cache: Cache,
+    pub(crate) deadline: Duration,
+    trust: Arc<dyn Trust>,
+    pooled: bool,
+    /// Not made until a component has to run.
+    sandbox: OnceLock<Result<Sandbox, Failure>>,
+}
+
+impl Runtime {
+    pub fn new(options: Options) -> Self {
+        let Options { folders, trust, compiler, pooled, deadline } = options;
+        let trust = trust.unwrap_or_else(|| Arc::new(TrustStore::new(&folders)));
+        let cache = Cache::new(folders.cache.clone(), compiler);
+        Self { folders: Arc::new(folders), cache, deadline, trust, pooled, sandbox: OnceLock::new() }
+    }
+
+    pub fn folders(&self) -> &Folders {
+        &self.folders
+    }
+
+    /// The user's approvals, read only if the policy has a project's file in it.
+    pub fn approvals(&self, policy: &Policy) -> Result<Approvals, Error> {
+        let layers =
+            policy.entries().iter().map(|entry| entry.layer).chain(policy.broken().iter().map(|(layer, _)| *layer));
+        if layers.into_iter().any(|layer| layer == Layer::Project) {
+            self.trust.approvals(&policy.project)
+        } else {
+            Ok(Approvals::default())
+        }
+    }
+
+    /// Whether `entry` may run, as its files are now.
+    pub fn judge(&self, policy: &Policy, entry: &Entry, approvals: &Approvals) -> Result<Judgement, Error> {
+        trust::judge(entry, &policy.project, approvals, &self.folders, &self.cache)
+    }
+
+    /// The components that may run but are not compiled yet, or that do not load.
+    pub fn unprepared(&self, policy: &Policy) -> Result<Vec<Arc<Entry>>, Error> {
+        let approvals = self.approvals(policy)?;
+        let is_ready = |entry: &Entry| {
+            let cached = self
+                .code(entry)
+                .ok()
+                .zip(self.sandbox().ok())
+                .and_then(|(code, sandbox)| sandbox.cached(&self.cache, &code));
+            cached.is_some_and(|prepared| prepared.is_ok())
+        };
+        let may_run = |entry: &Entry| {
+            entry.hook.enabled && self.judge(policy, entry, &approvals).is_ok_and(|judged| judged.standing.may_run())
+        };
+        Ok(policy.entries().iter().filter(|entry| may_run(entry) && !is_ready(entry)).cloned().collect())
+    }
+
+    /// Compiles and links a component ahead of its first event. It runs none of it.
+    pub async fn prepare(&self, entry: &Entry) -> Result<(), Failure> {
+        self.sandbox()?.prepare(&self.cache, &self.code(entry)?).await.map(drop)
+    }
+
+    pub(crate) fn sandbox(&self) -> Result<&Sandbox, Failure> {
+        self.sandbox.get_or_init(|| Sandbox::new(self.pooled)).as_ref().map_err(Failure::clone)
+    }
+
+    pub(crate) fn code(&self, entry: &Entry) -> Result<Code, Failure> {
+        match &entry.hook.source {
+            Source::Builtin(name) => {
+                Ok(Code::Builtin(tenter_builtins::find(name).expect("checked when the config was loaded")))
+            }
+            Source::Wasm(file) => self.cache.pin(entry.beside(file, &self.folders)),
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! One running call of a component.
+//!
+//! Time is bounded without a timer thread. Busy code stops for more fuel every [`FUEL_SLICE`], the clock is checked on
+//! that and every other entry into the host, and a call that waits is cut off by Tokio's timer.
+
+use super::capture::{Capture, MAX_OUTPUT};
+use super::limiter::{Exceeded, Limiter};
+use super::{Prepared, Sandbox, convert};
+use crate::capabilities::Refusals;
+use crate::capabilities::files::{Files, FilesView};
+use crate::policy::OwnFiles;
+use crate::{Entry, Folders, Project, state};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+use tenter_core::decide::{Answer, Failure};
+use tenter_core::{Event, text};
+use wasmtime::{CallHook, Store, Trap};
+use wasmtime_wasi::{I32Exit, ResourceTable, ResourceTableError, WasiCtx, WasiCtxView, WasiView};
+
+const FUEL_SLICE: u64 = 200_000;
+/// Open files, streams and pollables. Files hold real descriptors, of which a process may have only 1,024.
+const MAX_RESOURCES: usize = 512;
+const MAX_HANDLES: usize = 10_000;
+const MAX_RANDOM_BYTES: u64 = 64 << 10;
+/// What one call or answer may copy out of the guest, beyond the size of the event.
+const MAX_LIFTED_BYTES: usize = 8 << 20;
+
+/// Everything that one run of a hook is about.
+#[derive(Clone)]
+pub struct Invocation {
+    pub entry: Arc<Entry>,
+    pub event: Arc<Event>,
+    pub project: Arc<Project>,
+    pub folders: Arc<Folders>,
+    pub own_files: Arc<OwnFiles>,
+    /// The hook's time limit, or less if less is left.
+    pub time: Duration,
+}
+
+/// What a call leaves behind, whether or not it answered.
+#[derive(Default)]
+pub struct Usage {
+    pub fuel: u64,
+    pub memory: u64,
+    pub output: String,
+    pub refusals: Vec<String>,
+    /// Changes that are yet to be committed.
+    pub state: Option<state::Store>,
+}
+
+/// The host's side of a call. The capabilities implement their interfaces on it.
+pub struct Call {
+    pub invocation: Invocation,
+    pub deadline: Instant,
+    pub table: ResourceTable,
+    pub refusals: Refusals,
+    pub state: Option<state::Store>,
+    /// Something that fails the hook even if it goes on to answer.
+    pub fault: Option<Failure>,
+    files: Option<Box<Files>>,
+    wasi: Option<Box<WasiCtx>>,
+    output: Capture,
+    limiter: Limiter,
+}
+
+impl Call {
+    pub fn files(&mut self) -> FilesView<'_> {
+        let files = self.files.get_or_insert_with(|| Box::new(Files::new(&self.invocation)));
+        FilesView { files, table: &mut self.table, refusals: &mut self.refusals }
+    }
+}
+
+impl WasiView for Call {
+    /// Made on first use: most hooks never call WASI.
+    fn ctx(&mut self) -> WasiCtxView<'_> {
+        let ctx = self.wasi.get_or_insert_with(|| {
+            let mut builder = WasiCtx::builder();
+            builder.stdout(self.output.clone()).stderr(self.output.clone()).max_random_size(MAX_RANDOM_BYTES);
+            builder.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
+            builder.envs(&crate::capabilities::granted_variables(&self.invocation.entry.hook.grant));
+            Box::new(builder.initial_cwd(self.invocation.working_folder()).build())
+        });
+        WasiCtxView { ctx, table: &mut self.table }
+    }
+}
+
+impl Sandbox {
+    pub async fn call(&self, prepared: &Prepared, invocation: Invocation) -> (Answer, Usage) {
+        let _turn = self.calls.acquire().await;
+        let deadline = Instant::now() + invocation.time;
+        let (context, size) = (convert::context(&invocation), invocation.event.size());
+        let limits = &invocation.entry.hook.limits;
+        let (fuel, limiter) = (limits.fuel(size), Limiter { limit: limits.memory(), used: 0 });
+        let mut table = ResourceTable::new();
+        table.set_max_capacity(MAX_RESOURCES);
+        let (refusals, output) = Default::default();
+        let call = Call {
+            invocation,
+            deadline,
+            table,
+            refusals,
+            state: None,
+            fault: None,
+            files: None,
+            wasi: None,
+            output,
+            limiter,
+        };
+
+        let mut store = Store::new(&self.engine, call);
+        store.limiter(|call| &mut call.limiter);
+        store.set_hostcall_fuel(MAX_LIFTED_BYTES + 2 * size);
+        store.set_max_component_handles(MAX_HANDLES);
+        store.call_hook(move |_, transition| match transition {
+            CallHook::CallingHost if Instant::now() >= deadline => Err(Exceeded::Time.into()),
+            _ => Ok(()),
+        });
+        let mut started = false;
+        let run = async {
+            store.fuel_async_yield_interval(Some(FUEL_SLICE))?;
+            store.set_fuel(fuel)?;
+            let instance = prepared.instantiate_async(&mut store).await?;
+            // What instantiation costs depends on the machine, so the call gets a budget of its own.
+            store.set_fuel(fuel)?;
+            started = true;
+            instance.tenter_hook_handler().call_on_event(&mut store, &context).await
+        };
+        let result = tokio::time::timeout_at(deadline.into(), run).await.unwrap_or_else(|_| Err(Exceeded::Time.into()));
+
+        let used = if started { fuel - store.get_fuel().unwrap_or(0) } else { 0 };
+        let call = store.data_mut();
+        if let Some(files) = &call.files {
+            files.report_quota(&mut call.refusals);
+        }
+        let output = call.output.text();
+        let answer = result.map_err(|error| explain(&error, call, fuel, &output)).and_then(convert::answer);
+        let answer = call.fault.take().map_or(answer, Err);
+        let (refusals, state) = (call.refusals.take(), call.state.take());
+        (answer, Usage { fuel: used, memory: call.limiter.used, output, refusals, state })
+    }
+}
+
+fn explain(error: &wasmtime::Error, call: &Call, fuel: u64, output: &str) -> Failure {
+    let raise = |key: &str| format!("If it needs more, raise `limits.{key}`");
+    // A guest's last words are usually its panic message.
+    let last_words = text::one_line(&text::tail(output.split("\nnote: run with").next().unwrap_or_default(), 300), 300);
+    let said = if last_words.is_empty() { String::new() } else { format!(", after printing: {last_words}") };
+    match (error.downcast_ref(), error.downcast_ref(), error.downcast_ref()) {
+        (Some(Exceeded::Time), ..) => call.invocation.timed_out(),
+        (Some(Exceeded::Memory), ..) => Failure::new(
+            format!("asked for more than its {} MiB of memory", call.limiter.limit as f64 / 1048576.0),
+            raise("memory"),
+        ),
+        (Some(Exceeded::Output), ..) => Failure::in_hook(format!("printed more than {} KiB", MAX_OUTPUT >> 10)),
+        (_, Some(Trap::OutOfFuel), _) => Failure::new(format!("ran out of fuel ({fuel} units)"), raise("fuel")),
+        (_, Some(Trap::StackOverflow), _) => Failure::in_hook("overflowed its stack"),
+        (_, Some(trap), _) => Failure::in_hook(format!("crashed ({trap}){said}")),
+        (.., Some(I32Exit(code))) => Failure::in_hook(format!("exited with code {code} and gave no answer{said}")),
+        _ if matches!(error.downcast_ref(), Some(ResourceTableError::Full)) => {
+            Failure::in_hook(format!("held more than {MAX_RESOURCES} handles at once"))
+        }
+        _ => Failure::in_hook(format!("was stopped: {error:#}{said}")),
+    }
+}
+
+impl Invocation {
+    /// Where its programs start: its root, in the worktree that the event is in.
+    pub fn working_folder(&self) -> &str {
+        let holding = self.entry.roots.iter().filter(|root| tenter_core::paths::is_within(&self.event.cwd, root));
+        holding.max_by_key(|root| root.len()).unwrap_or(&self.entry.roots[0])
+    }
+
+    pub fn timed_out(&self) -> Failure {
+        let time = humantime::format_duration(Duration::from_millis(self.time.as_millis() as u64));
+        if self.time < self.entry.hook.limits.time() {
+            let remedy = "Unapproved project hooks share 2s, and all hooks the deadline of `tenter hook`; remove or speed up the slow one";
+            return Failure::new(format!("timed out after the {time} that were left"), remedy);
+        }
+        Failure::new(format!("timed out after {time}"), "If it needs more, raise `limits.time`")
+    }
+}

@@ -1,0 +1,63 @@
+//! A hook's stdout and stderr, kept together and never passed on to tenter's own.
+
+use super::limiter::Exceeded;
+use bytes::Bytes;
+use std::sync::{Arc, Mutex};
+use tokio::io::AsyncWrite;
+use wasmtime_wasi::cli::{IsTerminal, StdoutStream};
+use wasmtime_wasi::p2::{OutputStream, Pollable, StreamError, StreamResult};
+
+pub const MAX_OUTPUT: usize = 64 << 10;
+
+#[derive(Clone, Default)]
+pub struct Capture(Arc<Mutex<Vec<u8>>>);
+
+impl Capture {
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.0.lock().expect("no writer panics")).into_owned()
+    }
+}
+
+impl OutputStream for Capture {
+    /// Traps when full. A guest could ignore a closed stream, and its author would never learn why output is missing.
+    fn write(&mut self, bytes: Bytes) -> StreamResult<()> {
+        let mut kept = self.0.lock().expect("no writer panics");
+        let room = MAX_OUTPUT - kept.len();
+        kept.extend_from_slice(&bytes[..bytes.len().min(room)]);
+        if bytes.len() > room { Err(StreamError::Trap(Exceeded::Output.into())) } else { Ok(()) }
+    }
+
+    fn write_zeroes(&mut self, count: usize) -> StreamResult<()> {
+        self.write(vec![0; count.min(MAX_OUTPUT + 1)].into())
+    }
+
+    fn flush(&mut self) -> StreamResult<()> {
+        Ok(())
+    }
+
+    fn check_write(&mut self) -> StreamResult<usize> {
+        Ok(MAX_OUTPUT)
+    }
+}
+
+#[wasmtime_wasi::async_trait]
+impl Pollable for Capture {
+    async fn ready(&mut self) {}
+}
+
+impl IsTerminal for Capture {
+    fn is_terminal(&self) -> bool {
+        false
+    }
+}
+
+impl StdoutStream for Capture {
+    fn p2_stream(&self) -> Box<dyn OutputStream> {
+        Box::new(self.clone())
+    }
+
+    /// Only WASI 0.3 uses this, and it is not linked.
+    fn async_stream(&self) -> Box<dyn AsyncWrite + Send + Sync> {
+        Box::new(tokio::io::sink())
+    }
+}

@@ -1,0 +1,82 @@
+//! Keeps an agent from changing its own hooks by mistake. It cannot hold one that has a shell and means to get out.
+
+use crate::Folders;
+use crate::policy::OwnFiles;
+use tenter_core::paths::{self, FilePath};
+use tenter_core::shell::{Access, Command};
+use tenter_core::tools::{Action, CommandLine};
+use tenter_core::{Event, EventKind, Verdict, protected};
+
+/// tenter's commands that change which hooks run.
+const CHANGING_COMMANDS: [&[&str]; 10] = [
+    &["trust"],
+    &["init"],
+    &["install"],
+    &["uninstall"],
+    &["new"],
+    &["hooks", "add"],
+    &["hooks", "remove"],
+    &["hooks", "enable"],
+    &["hooks", "disable"],
+    &["hooks", "update"],
+];
+
+/// A line with none of these in it, or in its folder, is not parsed: most lines are not, and parsing takes time.
+const TELLS: [&str; 12] = [
+    "tenter", "claude", "codex", "gemini", "copilot", "cursor", "cline", "whycodes", "hook", ".wasm", ".cache",
+    ".local",
+];
+
+type Ruling = (Verdict, String);
+
+pub fn check(event: &Event, own: &OwnFiles, folders: &Folders) -> Option<Ruling> {
+    let rule = |action: &Action| match action {
+        Action::Shell(line) => check_line(line, own, folders),
+        action => check_change(action.changed_path()?, false, own),
+    };
+    strictest(event.actions().iter().filter(|_| event.kind == EventKind::PreTool).filter_map(rule))
+}
+
+fn strictest(rulings: impl Iterator<Item = Ruling>) -> Option<Ruling> {
+    rulings.max_by_key(|(verdict, _)| *verdict)
+}
+
+fn check_change(path: &FilePath, with_all_below: bool, own: &OwnFiles) -> Option<Ruling> {
+    let holds = |files: &[String]| {
+        with_all_below
+            && files.iter().any(|file| paths::is_within(file, &path.resolved) && std::fs::exists(file).unwrap_or(false))
+    };
+    if path.names().iter().any(|name| own.is_private(name)) {
+        return Some((
+            Verdict::Deny,
+            format!("{} is one of tenter's own files. Only tenter changes those.", path.written),
+        ));
+    }
+    let is_setting =
+        path.names().iter().any(|name| own.is_setting(name)) || holds(own.settings()) || holds(own.private());
+    is_setting.then(|| (Verdict::Ask, format!("Changing {} changes which hooks run.", path.written)))
+}
+
+fn check_line(line: &CommandLine, own: &OwnFiles, folders: &Folders) -> Option<Ruling> {
+    let bare = line.text.to_lowercase().replace(['\'', '"', '\\'], "");
+    let is_inside = protected::is_never_writable(&line.cwd) || line.cwd.contains("tenter");
+    if !is_inside && !TELLS.iter().any(|tell| bare.contains(tell)) {
+        return None;
+    }
+    let commands = &line.script(folders).commands;
+    let changes = commands
+        .iter()
+        .flat_map(|command| &command.files)
+        .filter(|file| matches!(file.access, Access::Write | Access::Delete));
+    let by_file = changes.filter_map(|file| check_change(&file.path, file.recursive, own));
+    strictest(by_file.chain(commands.iter().filter_map(check_command)))
+}
+
+fn check_command(command: &Command) -> Option<Ruling> {
+    let words: Vec<_> = command.arguments.iter().map(|word| word.text.as_str()).collect();
+    let only_looks = words.iter().any(|word| matches!(*word, "--help" | "-h" | "--list"));
+    let changing = CHANGING_COMMANDS
+        .iter()
+        .find(|changing| command.name == "tenter" && !only_looks && words.starts_with(changing))?;
+    Some((Verdict::Ask, format!("`tenter {}` changes which hooks run.", changing.join(" "))))
+}

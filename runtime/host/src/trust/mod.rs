@@ -1,0 +1,83 @@
+//! Which of a project's hooks may run.
+//!
+//! A hook that asks for nothing beyond the bare sandbox runs at once. Any other waits until the user has approved its
+//! entry together with the content of the files that it names.
+
+mod pin;
+mod store;
+
+pub use pin::Pin;
+pub use store::{Approvals, Approved, TrustStore};
+
+use crate::cache::Cache;
+use crate::{Entry, Error, Folders, Layer, Project, files};
+use serde::Serialize;
+use tenter_core::paths;
+
+/// Where approvals come from. [`TrustStore`] is the one that `tenter trust` fills; an embedder may bring its own.
+pub trait Trust: Send + Sync {
+    fn approvals(&self, project: &Project) -> Result<Approvals, Error>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Standing {
+    /// From the machine's or the user's own config.
+    Own,
+    /// Needs no approval, because it can do no more than object to a tool call.
+    Bare,
+    Approved,
+    /// Never approved.
+    New,
+    /// Approved in another version only.
+    Changed,
+    /// The user has turned this project's hooks off.
+    Ignored,
+}
+
+impl Standing {
+    pub fn may_run(self) -> bool {
+        matches!(self, Self::Own | Self::Bare | Self::Approved)
+    }
+
+    pub fn awaits_approval(self) -> bool {
+        matches!(self, Self::New | Self::Changed)
+    }
+}
+
+/// An entry's standing, with the version of it that was judged.
+#[derive(Clone, Debug)]
+pub struct Judgement {
+    pub standing: Standing,
+    /// For entries that need approval.
+    pub pin: Option<Pin>,
+}
+
+pub(crate) fn judge(
+    entry: &Entry,
+    project: &Project,
+    approvals: &Approvals,
+    folders: &Folders,
+    cache: &Cache,
+) -> Result<Judgement, Error> {
+    let unpinned = |standing| Ok(Judgement { standing, pin: None });
+    match entry.layer {
+        Layer::Machine | Layer::User => return unpinned(Standing::Own),
+        Layer::Project if approvals.ignored => return unpinned(Standing::Ignored),
+        Layer::Project if is_bare(entry, project, folders) => return unpinned(Standing::Bare),
+        Layer::Project => {}
+    }
+    let pin = Pin::of(entry, project, folders, cache)?;
+    let standing = match approvals.of(entry) {
+        Some(approved) if approved.digests.contains(&pin.digest) => Standing::Approved,
+        Some(_) => Standing::Changed,
+        None => Standing::New,
+    };
+    Ok(Judgement { standing, pin: Some(pin) })
+}
+
+/// A missing file counts as inside, so that a guard that has lost its file fails and is not skipped.
+fn is_bare(entry: &Entry, project: &Project, folders: &Folders) -> bool {
+    entry.hook.is_bare()
+        && entry.code_file(folders).is_none_or(|file| paths::is_within(&files::resolve(&file), &project.root))
+}

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# With no argument, rebuilds runtime/builtins/dist. With --check, fails if its sources have changed since.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+dist=runtime/builtins/dist
+
+sources_digest() {
+  git ls-files --cached --others --exclude-standard -- wit sdk/rust/src runtime/glob/src 'runtime/builtins/*/src/*' 'runtime/builtins/*/hook.toml' |
+    grep -v -e /tests.rs -e /testing.rs | LC_ALL=C sort | xargs sha256sum | sha256sum | cut -d' ' -f1
+}
+
+if [[ ${1:-} == --check ]]; then
+  [[ $(sources_digest) == "$(cat $dist/sources.sha256)" ]] && exit
+  echo "The bundled hooks are older than their sources. Run: make builtins" >&2
+  exit 1
+fi
+
+scripts/guests.sh
+for manifest in runtime/builtins/*/Cargo.toml; do
+  name=$(basename "$(dirname "$manifest")")
+  cp "target/wasm32-wasip2/guest/${name//-/_}.wasm" "$dist/$name.wasm"
+done
+sources_digest >$dist/sources.sha256

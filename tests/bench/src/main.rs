@@ -1,0 +1,28 @@
+//! `make bench`: every case side by side in one run, printed as the tables of docs/performance.md.
+//!
+//! Arguments name the groups to run; with none, all run.
+
+mod embedded;
+mod events;
+mod measure;
+mod project;
+
+use anyhow::Result;
+use measure::Report;
+
+type Group = fn(&mut Report) -> Result<()>;
+
+/// Memory comes first: a child's peak counts what its parent held when it started.
+const GROUPS: &[(&str, Group)] =
+    &[("memory", events::memory), ("events", events::whole_process), ("embedded", embedded::calls)];
+
+fn main() -> Result<()> {
+    let wanted: Vec<_> = std::env::args().skip(1).collect();
+    let mut report = Report::default();
+    for (name, group) in GROUPS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name)) {
+        eprintln!("Measuring {name}");
+        group(&mut report)?;
+    }
+    report.print();
+    Ok(())
+}

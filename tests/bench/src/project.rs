@@ -1,0 +1,101 @@
+//! A scratch home and project for one case.
+
+use anyhow::{Result, ensure};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+use tempfile::TempDir;
+
+pub fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+/// `TENTER` names another binary to measure, such as an installed one.
+pub fn tenter() -> PathBuf {
+    env::var_os("TENTER").map_or_else(|| repository().join("target/release/tenter"), PathBuf::from)
+}
+
+pub fn guest(name: &str) -> Result<Vec<u8>> {
+    Ok(fs::read(repository().join(format!("target/wasm32-wasip2/guest/{name}.wasm")))?)
+}
+
+pub struct Scratch(TempDir);
+
+impl Scratch {
+    /// A git project with this config, approved and compiled. It holds `probe.wasm`, and `0.wasm` to `9.wasm`: the
+    /// `no-js` example with a different mark in each, so that each is hashed, compiled and loaded on its own.
+    pub fn new(config: &str) -> Result<Self> {
+        let scratch = Self(tempfile::tempdir()?);
+        let folder = scratch.root().join(".tenter");
+        [&folder, &scratch.root().join(".git"), &scratch.home()].into_iter().try_for_each(fs::create_dir_all)?;
+        for number in 0..10 {
+            fs::write(folder.join(format!("{number}.wasm")), [guest("no_js")?, vec![0, 2, 1, b'0' + number]].concat())?;
+        }
+        fs::write(folder.join("probe.wasm"), guest("probe")?)?;
+        fs::write(folder.join("hooks.toml"), config)?;
+        let output = scratch.tenter(&["trust", "--yes"]).output()?;
+        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        Ok(scratch)
+    }
+
+    pub fn root(&self) -> PathBuf {
+        self.0.path().join("project")
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.0.path().join("home")
+    }
+
+    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.root()).env_clear().env("HOME", self.home()).env("CLAUDE_PROJECT_DIR", self.root());
+        command.envs(env::var_os("PATH").map(|path| ("PATH", path)));
+        command
+    }
+
+    pub fn tenter(&self, arguments: &[&str]) -> Command {
+        let mut command = self.command(tenter());
+        command.args(arguments);
+        command
+    }
+
+    /// As `tenter install` registers it.
+    pub fn hook(&self) -> Command {
+        self.tenter(&["hook", "claude", "PreToolUse", "--deadline", "25s"])
+    }
+
+    /// A captured Claude Code event, moved to this project and given another tool call.
+    pub fn event(&self, tool: &str, input: serde_json::Value) -> Result<Vec<u8>> {
+        let mut event: serde_json::Value =
+            serde_json::from_slice(&fs::read(repository().join("tests/fixtures/claude/PreToolUse-Write.json"))?)?;
+        (event["cwd"], event["tool_name"], event["tool_input"]) = (self.root().to_str().into(), tool.into(), input);
+        Ok(serde_json::to_vec(&event)?)
+    }
+
+    pub fn write_event(&self, bytes: usize) -> Result<Vec<u8>> {
+        let line = "export const greeting = \"héllo\";\n";
+        self.event(
+            "Write",
+            serde_json::json!({ "file_path": self.root().join("app.js"), "content": line.repeat(bytes / line.len()) }),
+        )
+    }
+
+    /// `fn main() {}`, built as `cargo build --release` would.
+    pub fn empty_program(&self) -> Result<Command> {
+        fs::write(self.home().join("empty.rs"), "fn main() {}")?;
+        ensure!(
+            Command::new("rustc")
+                .args(["-O", "-Cstrip=debuginfo", "empty.rs"])
+                .current_dir(self.home())
+                .status()?
+                .success()
+        );
+        Ok(self.command(self.home().join("empty")))
+    }
+}
+
+pub fn no_js_hooks(count: usize, more: &str) -> String {
+    (0..count)
+        .map(|number| format!("[[hook]]\nname = 'h{number}'\nwasm = '{number}.wasm'\non = ['pre-tool']\n{more}\n"))
+        .collect()
+}
