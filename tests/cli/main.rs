@@ -2,18 +2,24 @@
 
 mod support;
 
+mod agents;
 mod builtins;
 mod cache;
 mod claude;
 mod config;
 mod crashes;
 mod deciding;
+mod dialects;
+mod editing;
 mod embedding;
 mod files;
 mod http;
 mod inspect;
+mod install;
 mod journal;
+mod lifecycle;
 mod limits;
+mod native;
 mod programs;
 mod self_protection;
 mod state;

@@ -1,12 +1,13 @@
 //! The `tenter` command: it parses arguments, calls the library and prints.
 
+mod child;
 mod commands;
 mod last_resort;
 mod print;
 mod session;
 
 use clap::{Parser, Subcommand};
-use commands::{compile, hook, hooks, inspect, log, trust};
+use commands::{compile, doctor, hook, hooks, init, inspect, install, log, mcp, trust, wrap};
 use std::process::ExitCode;
 
 /// Runs sandboxed hooks for AI coding agents.
@@ -19,6 +20,17 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a config, and register with the agents that are in use
+    Init(init::Args),
+    /// Register with an agent
+    Install(install::Args),
+    /// Undo `install`
+    Uninstall(install::Place),
+    /// Check that the hooks are being enforced
+    Doctor {
+        #[arg(long)]
+        json: bool,
+    },
     /// Answer one event from stdin, in the agent's own format
     Hook(hook::Args),
     /// List, change and try the hooks that apply here
@@ -30,6 +42,10 @@ enum Command {
     Inspect(inspect::Args),
     /// Show what happened
     Log(log::Args),
+    /// Run hooks around the tool calls of an MCP server on stdio
+    Mcp(mcp::Args),
+    /// Run hooks around one command
+    Wrap(wrap::Args),
     /// Compile this project's components ahead of their first event
     Compile,
     #[command(hide = true)]
@@ -42,6 +58,12 @@ fn main() -> ExitCode {
         hook::run(&arguments);
     }
     let result = match Cli::parse().command {
+        Command::Init(arguments) => init::run(&arguments),
+        Command::Install(arguments) => install::install(&arguments),
+        Command::Uninstall(place) => install::uninstall(&place),
+        Command::Doctor { json } => doctor::run(json),
+        Command::Mcp(arguments) => mcp::run(&arguments),
+        Command::Wrap(arguments) => wrap::run(&arguments),
         Command::Hook(arguments) => hook::run(&arguments),
         Command::Hooks(command) => hooks::run(command),
         Command::Trust(arguments) => trust::run(&arguments),

@@ -2,7 +2,14 @@
 
 use anyhow::{Context, Result};
 use std::time::Duration;
-use tenter_host::{Compiler, Folders, Options, Policy, Project, Runtime};
+use tenter_core::agents::Agent;
+use tenter_core::paths;
+use tenter_host::edit::ConfigEditor;
+use tenter_host::trust::{Approvals, TrustStore};
+use tenter_host::{Compiler, Entry, Folders, Layer, Options, Policy, Project, Runtime};
+
+/// Where no agent is waiting, each hook's own limit is enough.
+pub const NO_DEADLINE: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 pub struct Session {
     pub policy: Policy,
@@ -11,7 +18,7 @@ pub struct Session {
 
 impl Session {
     pub fn here() -> Result<Self> {
-        Self::at(&current_folder()?, |_| {})
+        Self::at(&current_folder()?, |options| options.deadline = NO_DEADLINE)
     }
 
     pub fn at(start: &str, adjust: impl FnOnce(&mut Options)) -> Result<Self> {
@@ -35,6 +42,15 @@ pub fn options(folders: Folders) -> Options {
     Options { folders, compiler, pooled: false, ..Options::default() }
 }
 
+/// Never the event's `cwd`, which the model can choose.
+pub fn starting_folder(agent: &Agent) -> Result<String> {
+    agent
+        .project_variable
+        .and_then(|name| std::env::var(name).ok())
+        .filter(|folder| folder.starts_with('/'))
+        .map_or_else(current_folder, Ok)
+}
+
 pub fn current_folder() -> Result<String> {
     let folder = std::env::current_dir().context("the current folder is gone")?;
     folder.into_os_string().into_string().ok().context("the current folder's name is not UTF-8")
@@ -52,4 +68,58 @@ pub fn parse_duration(text: &str) -> Result<Duration, String> {
     let duration =
         humantime::parse_duration(text).ok().filter(|duration| !duration.is_zero() && duration.as_secs() < 1 << 30);
     duration.ok_or_else(|| "give a time with a unit, such as 30s or 2h".into())
+}
+
+impl Session {
+    /// The user's config file, or the one of the project that is nearest to the current folder.
+    pub fn editor(&self, layer: Layer) -> Result<ConfigEditor<'_>> {
+        let in_project =
+            |file: &&String| file.ends_with("/.tenter/hooks.toml") && paths::is_within(file, &self.policy.project.root);
+        let nearest =
+            self.policy.files().iter().filter(in_project).rfind(|file| std::fs::exists(file).unwrap_or(false));
+        let path = match layer {
+            Layer::Project => {
+                nearest.cloned().unwrap_or_else(|| paths::join(&self.policy.project.root, ".tenter/hooks.toml"))
+            }
+            _ => paths::join(
+                self.runtime.folders().config.as_ref().context("there is no home folder; set HOME")?,
+                Policy::FILE_NAME,
+            ),
+        };
+        Ok(ConfigEditor { path, layer, project: &self.policy.project })
+    }
+
+    pub fn editor_of(&self, entry: &Entry) -> Result<ConfigEditor<'_>> {
+        if let Some(origin) = &entry.hook.origin {
+            anyhow::bail!("`{}` is included from {origin}; change it there", entry.hook.name);
+        }
+        Ok(ConfigEditor { path: entry.hook.file.clone(), layer: entry.layer, project: &self.policy.project })
+    }
+
+    /// How a config file should name `file`. A project's must mean the same in every checkout.
+    pub fn path_for_config(&self, editor: &ConfigEditor, file: &str) -> String {
+        let mut folder = paths::split(&editor.path).0;
+        if editor.layer != Layer::Project || !paths::is_within(file, &self.policy.project.root) {
+            return file.into();
+        }
+        let mut upwards = String::new();
+        while !paths::is_within(file, folder) {
+            (folder, upwards) = (paths::split(folder).0, upwards + "../");
+        }
+        upwards + paths::relative(file, folder)
+    }
+
+    /// Approves project hooks that the user has just written through tenter, and so has no need to review.
+    pub fn approve_own(&self, is_own: impl Fn(&Entry) -> bool) -> Result<()> {
+        let (policy, runtime) = (&self.policy, &self.runtime);
+        for entry in policy.entries().iter().filter(|entry| is_own(entry)) {
+            if let Some(pin) = runtime.judge(policy, entry, &Approvals::default())?.pin {
+                block_on(
+                    TrustStore::new(runtime.folders())
+                        .update(&policy.project, |approvals| approvals.approve(entry, &pin)),
+                )??;
+            }
+        }
+        Ok(())
+    }
 }

@@ -1,6 +1,7 @@
 //! One thing that happened in an agent, in the same terms for every agent.
 
 use crate::Rewrite;
+use crate::agents::{Ability, Agent};
 use crate::json::Json;
 use crate::paths::Locator;
 use crate::tools::{Action, ToolCall};
@@ -75,6 +76,22 @@ pub struct Event {
     pub result: Option<ToolResult>,
     /// The event as the agent sent it.
     pub original: Json,
+    pub phase: Phase,
+    /// The format that it came in, and that the answer must have. An embedder's event has none.
+    pub protocol: Option<&'static Agent>,
+    /// What the agent can honour in answer to it.
+    pub abilities: &'static [Ability],
+}
+
+/// How much of a tool call's judgement one event stands for. Some agents ask for it in two steps.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Phase {
+    #[default]
+    Whole,
+    /// Only hooks that may rewrite are asked, and only their rewrites count.
+    Rewrites,
+    /// The call is final, and rewrites are ignored.
+    Verdicts,
 }
 
 #[derive(Clone, Debug)]
@@ -120,6 +137,9 @@ impl Event {
             continuing: false,
             tool: None,
             result: None,
+            phase: Phase::Whole,
+            protocol: None,
+            abilities: &[],
             original: Json::of(&serde_json::Map::new()),
         }
     }

@@ -10,6 +10,15 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+/// Agents' settings files: JSON, with comments and trailing commas.
+pub static SETTINGS_SYNTAX: std::sync::LazyLock<jsonc_parser::ParseOptions> =
+    std::sync::LazyLock::new(|| jsonc_parser::ParseOptions {
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        ..Default::default()
+    });
+
 /// One valid JSON value. Cloning it copies no text.
 #[derive(Clone)]
 pub struct Json {
@@ -62,6 +71,22 @@ impl Json {
     /// The content of a string, and the JSON text of anything else.
     pub fn to_text(&self) -> String {
         self.get().unwrap_or_else(|| self.as_str().into())
+    }
+
+    /// The object or list that a string holds as JSON text, or else this value as it is.
+    pub fn unwrapped(&self) -> Json {
+        let inner = self.get::<String>().filter(|text| text.trim_start().starts_with(['{', '[']));
+        inner.and_then(|text| Self::parse(text).ok()).unwrap_or_else(|| self.clone())
+    }
+
+    /// The JSON text without blank space between its tokens.
+    pub fn compact(&self) -> String {
+        let (mut in_string, mut escaped) = (false, false);
+        let kept = |character: &char| {
+            (in_string, escaped) = (in_string != (*character == '"' && !escaped), *character == '\\' && !escaped);
+            in_string || !character.is_ascii_whitespace()
+        };
+        self.as_str().chars().filter(kept).collect()
     }
 
     pub fn object(&self) -> Option<Object> {
@@ -136,12 +161,22 @@ impl Members {
         self
     }
 
+    pub fn get(&self, key: &str) -> Option<Json> {
+        self.0.iter().find(|(name, _)| name == key).map(|(_, value)| value.clone())
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     pub fn to_json(&self) -> Json {
         Json::of(self)
+    }
+}
+
+impl From<Object> for Members {
+    fn from(object: Object) -> Self {
+        Self(object.members)
     }
 }
 

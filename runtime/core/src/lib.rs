@@ -7,6 +7,7 @@
 pub mod agents;
 pub mod config;
 pub mod decide;
+pub mod dialects;
 mod event;
 pub mod json;
 mod manifest;
@@ -17,6 +18,6 @@ pub mod text;
 pub mod tools;
 
 pub use decide::{Decision, Outcome, Remark, Rewrite, Verdict};
-pub use event::{Event, EventKind, ToolResult};
+pub use event::{Event, EventKind, Phase, ToolResult};
 pub use manifest::Manifest;
 pub use tenter_glob::{Anchors, Globs};

@@ -71,6 +71,11 @@ pub fn absolute(path: &str, folder: &str, home: Option<&str>) -> String {
     }
 }
 
+/// A path that `file` names relative to itself. One from the home folder stays as it is.
+pub fn beside(path: &str, file: &str) -> String {
+    if path.starts_with("~/") { path.into() } else { absolute(path, split(file).0, None) }
+}
+
 pub fn join(folder: &str, rest: &str) -> String {
     [folder.trim_end_matches('/'), "/", rest].concat()
 }

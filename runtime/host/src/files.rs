@@ -14,12 +14,23 @@ const MAX_STORED_BYTES: u64 = 64 << 20;
 
 /// Reads a regular file of at most `limit` bytes. A FIFO or a device is refused without waiting on it.
 pub fn read(path: &str, limit: u64) -> io::Result<(Vec<u8>, Metadata)> {
-    let file = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY).open(path)?;
-    let metadata = file.metadata()?;
-    check_regular(&metadata, limit)?;
+    let (file, metadata) = open_regular(path, limit)?;
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     file.take(limit).read_to_end(&mut bytes)?;
     Ok((bytes, metadata))
+}
+
+/// The first bytes of a regular file.
+pub fn read_start(path: &str, length: u64) -> io::Result<Vec<u8>> {
+    let (file, _) = open_regular(path, u64::MAX)?;
+    let mut bytes = Vec::new();
+    file.take(length).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+fn open_regular(path: &str, limit: u64) -> io::Result<(File, Metadata)> {
+    let file = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY).open(path)?;
+    let metadata = file.metadata()?;
+    check_regular(&metadata, limit).map(|()| (file, metadata))
 }
 
 pub fn check_regular(metadata: &Metadata, limit: u64) -> io::Result<()> {
@@ -66,7 +77,7 @@ pub fn save(path: &str, value: &impl Serialize, durability: Durability) -> Resul
 /// Replaces a file in one step, so that a reader or a crash finds the old content or the new. The caller holds a lock,
 /// which lets the temporary name be fixed: a killed writer's leftover is reused, not piled up.
 pub fn replace(path: &str, bytes: &[u8], mode: u32, durability: Durability) -> io::Result<()> {
-    let temporary = format!("{path}.new");
+    let temporary = format!("{path}.tenter-new");
     let write = || {
         let _ = fs::remove_file(&temporary);
         let mut file = OpenOptions::new().write(true).create_new(true).mode(mode).open(&temporary)?;

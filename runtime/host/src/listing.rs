@@ -12,6 +12,8 @@ pub struct Listed {
     pub layer: Layer,
     pub file: String,
     pub line: usize,
+    /// For an included hook, where it is defined.
+    pub origin: Option<String>,
     pub source: Source,
     pub on: Vec<EventKind>,
     pub filter: Filter,
@@ -40,6 +42,7 @@ impl Runtime {
                 name: hook.name,
                 file: hook.file,
                 line: hook.line,
+                origin: hook.origin,
                 source: hook.source,
                 on: hook.on,
                 filter: hook.filter,

@@ -90,11 +90,19 @@ impl Runtime {
         let may_run = |entry: &Entry| {
             entry.hook.enabled && self.judge(policy, entry, &approvals).is_ok_and(|judged| judged.standing.may_run())
         };
-        Ok(policy.entries().iter().filter(|entry| may_run(entry) && !is_ready(entry)).cloned().collect())
+        Ok(policy
+            .entries()
+            .iter()
+            .filter(|entry| entry.hook.source.native().is_none() && may_run(entry) && !is_ready(entry))
+            .cloned()
+            .collect())
     }
 
     /// Compiles and links a component ahead of its first event. It runs none of it.
     pub async fn prepare(&self, entry: &Entry) -> Result<(), Failure> {
+        if entry.hook.source.native().is_some() {
+            return Ok(());
+        }
         self.sandbox()?.prepare(&self.cache, &self.code(entry)?).await.map(drop)
     }
 
@@ -107,7 +115,7 @@ impl Runtime {
             Source::Builtin(name) => {
                 Ok(Code::Builtin(tenter_builtins::find(name).expect("checked when the config was loaded")))
             }
-            Source::Wasm(file) => self.cache.pin(entry.beside(file, &self.folders)),
+            _ => self.cache.pin(entry.code_file(&self.folders).unwrap_or_default()),
         }
     }
 }

@@ -27,6 +27,8 @@ const TELLS: [&str; 12] = [
     ".local",
 ];
 
+pub const OWN_FILE: &str = "Only tenter changes tenter's own files";
+
 type Ruling = (Verdict, String);
 
 pub fn check(event: &Event, own: &OwnFiles, folders: &Folders) -> Option<Ruling> {
@@ -47,10 +49,7 @@ fn check_change(path: &FilePath, with_all_below: bool, own: &OwnFiles) -> Option
             && files.iter().any(|file| paths::is_within(file, &path.resolved) && std::fs::exists(file).unwrap_or(false))
     };
     if path.names().iter().any(|name| own.is_private(name)) {
-        return Some((
-            Verdict::Deny,
-            format!("{} is one of tenter's own files. Only tenter changes those.", path.written),
-        ));
+        return Some((Verdict::Deny, format!("{OWN_FILE}: {}", path.written)));
     }
     let is_setting =
         path.names().iter().any(|name| own.is_setting(name)) || holds(own.settings()) || holds(own.private());

@@ -60,6 +60,13 @@ fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
 }
 
 impl Event {
+    /// Every value of [`Event::name`].
+    #[rustfmt::skip]
+    pub const NAMES: [&str; 14] = [
+        "session-start", "session-resume", "prompt", "pre-tool", "permission-request", "post-tool", "post-response",
+        "notification", "pre-compact", "turn-end", "subagent-end", "cancel", "session-end", "other",
+    ];
+
     /// As in a config's `on`.
     pub fn name(&self) -> &'static str {
         match self {

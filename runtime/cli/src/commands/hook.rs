@@ -24,6 +24,9 @@ pub struct Args {
     /// When to give up and deny. Keep it below the agent's own timeout [default: 25s]
     #[arg(long, value_parser = session::parse_duration)]
     deadline: Option<Duration>,
+    /// Which registration this is. Where an agent runs two, the hooks run for only one of them
+    #[arg(long, value_name = "SCOPE")]
+    registered: Option<String>,
 }
 
 pub fn parse_agent(name: &str) -> Result<&'static Agent, String> {
@@ -41,11 +44,15 @@ impl Args {
             [words @ .., option, time] if option == "--deadline" => (words, Some(session::parse_duration(time).ok()?)),
             words => (words, None),
         };
+        let (words, registered) = match words {
+            [words @ .., option, scope] if option == "--registered" => (words, Some(scope.clone())),
+            words => (words, None),
+        };
         match words {
             [command, agent, event @ ..]
                 if command == "hook" && event.len() < 2 && !event.iter().any(|event| event.starts_with('-')) =>
             {
-                Some(Self { agent: agents::find(agent)?, event: event.first().cloned(), deadline })
+                Some(Self { agent: agents::find(agent)?, event: event.first().cloned(), deadline, registered })
             }
             _ => None,
         }
@@ -57,56 +64,64 @@ pub fn run(arguments: &Args) -> ! {
     let (agent, hint) = (arguments.agent, arguments.event.as_deref());
     let prepare = |event: Event| {
         let message = "tenter gave no answer: it passed its deadline, or crashed. Run `tenter doctor`.";
-        last_resort::prepare(encode(agent, &Report::of_fault(event, message)));
+        last_resort::prepare(reply(&Report::of_fault(event, message)));
     };
-    prepare(agent.blank_event(hint));
+    let assumed = agent.blank_event(hint);
+    prepare(assumed.clone());
     last_resort::arm(deadline + GRACE);
-    let _ = std::panic::catch_unwind(|| {
-        let decoded = agent.decode(read_event(), hint);
-        let blank = agent.blank_event(Some(&decoded.as_ref().unwrap_or_else(|bad| &bad.event).name));
-        if blank.name != hint.unwrap_or(agent.events[0].name) {
+    let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+        let decoded = agent.decode(read_event(agent), hint);
+        let event = decoded.as_ref().unwrap_or_else(|bad| &bad.event);
+        let blank = Event { phase: event.phase, ..event.protocol.unwrap_or(agent).blank_event(Some(&event.name)) };
+        if (&blank.name, &blank.agent, blank.phase) != (&assumed.name, &assumed.agent, assumed.phase) {
             prepare(blank.clone());
         }
-        let error = answer(agent, decoded, deadline).unwrap_err();
-        last_resort::send(&encode(agent, &Report::of_fault(blank, &format!("The hooks cannot run: {error:#}."))))
-    });
+        let error = answer(arguments, decoded, deadline).unwrap_err();
+        last_resort::send(&reply(&Report::of_fault(blank, &format!("The hooks cannot run: {error:#}."))))
+    }));
     last_resort::give_up();
     unreachable!("giving up ends the process")
 }
 
 /// Returns only if there is no answer to send.
 fn answer(
-    agent: &Agent,
+    arguments: &Args,
     decoded: Result<Event, agents::BadEvent>,
     deadline: Duration,
 ) -> Result<std::convert::Infallible> {
-    let start =
-        match agent.project_variable.and_then(|name| std::env::var(name).ok()).filter(|folder| folder.starts_with('/'))
-        {
-            Some(folder) => folder,
-            None => session::current_folder()?,
-        };
-    let session = Session::at(&start, |options| options.deadline = deadline)?;
+    let session = Session::at(&session::starting_folder(arguments.agent)?, |options| options.deadline = deadline)?;
     let Session { policy, runtime } = &session;
     let event = match decoded {
         Ok(event) => event,
-        Err(bad) => last_resort::send(&encode(agent, &runtime.refuse(policy, *bad.event, &bad.cause))),
+        Err(bad) => last_resort::send(&reply(&runtime.refuse(policy, *bad.event, &bad.cause))),
     };
     session::block_on(async {
-        let report = runtime.dispatch(policy, event).await;
+        let report = match &arguments.registered {
+            Some(scope) => runtime.dispatch_once(policy, event, &format!("{} {scope}", arguments.agent.name)).await,
+            None => runtime.dispatch(policy, event).await,
+        };
         if matches!(report.event.kind, EventKind::SessionStart | EventKind::SessionResume) {
             compile_in_background(&session);
         }
-        last_resort::send(&encode(agent, &report))
+        last_resort::send(&reply(&report))
     })
 }
 
-fn encode(agent: &Agent, report: &Report) -> Reply {
-    agent.encode(&report.event, &report.outcome)
+fn reply(report: &Report) -> Reply {
+    report.event.reply(&report.outcome)
 }
 
 /// A read that fails gives a cut-off event, which is refused as such.
-fn read_event() -> Vec<u8> {
+fn read_event(agent: &Agent) -> Vec<u8> {
+    if let Some(prefixes) = agent.event_variables {
+        let variables = std::env::vars_os()
+            .map(|(name, value)| (name.to_string_lossy().into_owned(), value.to_string_lossy().into_owned()));
+        return serde_json::Value::from_iter(
+            variables.filter(|(name, _)| prefixes.iter().any(|prefix| name.starts_with(prefix))),
+        )
+        .to_string()
+        .into();
+    }
     let (mut stdin, mut bytes) = (std::io::stdin().lock().take(MAX_EVENT_BYTES + 1), Vec::new());
     let _ = stdin.read_to_end(&mut bytes);
     if bytes.len() as u64 > MAX_EVENT_BYTES {

@@ -1,7 +1,7 @@
 //! What an agent can honour, and what is done where it cannot: the stricter thing, or a word on what was dropped.
 
 use super::Agent;
-use crate::{Event, EventKind, Outcome, Verdict};
+use crate::{Event, EventKind, Outcome, Phase, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ability {
@@ -17,8 +17,12 @@ pub enum Ability {
     Notice,
 }
 
-pub(super) fn fit(agent: &Agent, event: &Event, abilities: &[Ability], outcome: &mut Outcome) {
-    let can = |ability| abilities.contains(&ability);
+pub(super) fn fit(agent: &Agent, event: &Event, outcome: &mut Outcome) {
+    let can = |ability| event.abilities.contains(&ability);
+    if event.phase == Phase::Rewrites {
+        *outcome = Outcome { input: outcome.input.take(), ..Outcome::default() };
+        return;
+    }
     let cannot = |deed: &str| format!("{} cannot {deed} on {}", agent.title, event.name);
 
     if outcome.verdict >= Verdict::Deny {
@@ -56,7 +60,13 @@ pub(super) fn fit(agent: &Agent, event: &Event, abilities: &[Ability], outcome: 
         }
     }
     if outcome.verdict == Verdict::Deny && !can(Ability::Deny) && outcome.output.is_none() {
-        outcome.waive(&format!("{}, so the denial was dropped.", cannot("be stopped")));
+        // After a tool, a denial that withholds nothing is a complaint for the model to read.
+        if event.kind == EventKind::PostTool && can(Ability::Context) {
+            outcome.verdict = Verdict::Pass;
+            outcome.contexts.append(&mut outcome.reasons);
+        } else {
+            outcome.waive(&format!("{}, so the denial was dropped.", cannot("be stopped")));
+        }
     }
     if outcome.verdict == Verdict::Approve && !can(Ability::Approve) {
         outcome.waive(&format!("{}, so its own rules decide.", cannot("take an approval")));
@@ -66,4 +76,27 @@ pub(super) fn fit(agent: &Agent, event: &Event, abilities: &[Ability], outcome: 
         outcome.tell(&format!("{}, so that from {} was dropped.", cannot("take context"), hooks.join(", ")));
     }
     outcome.cap_context(agent.context_cap);
+}
+
+/// What each agent can honour on each of its events, as the Markdown table in the docs.
+pub fn table() -> String {
+    use Ability::{Approve, Ask, Context, Deny, Halt, Output, Rewrite};
+    let mut table = String::from(
+        "| Agent | Its event | tenter's | deny | ask | approve | halt | rewrite | context | new result |\n",
+    );
+    table += &format!("{}|\n", "|---".repeat(10));
+    for agent in super::AGENTS.iter().filter(|agent| agent.setup.is_some()) {
+        for (index, row) in agent.events.iter().enumerate() {
+            let marks = [Deny, Ask, Approve, Halt, Rewrite, Context, Output]
+                .map(|ability| if row.can.contains(&ability) { "yes" } else { "" });
+            table += &format!(
+                "| {} | `{}` | `{}` | {} |\n",
+                if index == 0 { agent.title } else { "" },
+                row.names.join("`, `"),
+                row.kind,
+                marks.join(" | ")
+            );
+        }
+    }
+    table
 }

@@ -1,10 +1,22 @@
-//! The agents' hook protocols. Each is one file that defines one [`Agent`].
+//! The agents' hook protocols. Each is one file that defines one [`Agent`]; a new one is also listed in [`AGENTS`].
 
 mod abilities;
-mod claude;
+pub(crate) mod claude;
+pub(crate) mod cline;
+mod codex;
+mod copilot;
+mod cursor;
+mod family;
+mod gemini;
 pub mod json;
+pub mod mcp;
+mod setup;
+mod sketch;
+pub(crate) mod whycodes;
 
-pub use abilities::Ability;
+pub use abilities::{Ability, table};
+pub use setup::{Format, Handler, Setup};
+pub use sketch::Sketch;
 
 use crate::json::{Members, Object};
 use crate::tools::Vocabulary;
@@ -13,7 +25,17 @@ use crate::{Event, EventKind, Outcome};
 /// The largest event, in bytes.
 pub const MAX_EVENT_BYTES: u64 = 64 << 20;
 
-pub const AGENTS: &[&Agent] = &[&claude::AGENT, &json::AGENT];
+/// Those that `tenter hook` answers.
+pub const AGENTS: &[&Agent] = &[
+    &claude::AGENT,
+    &codex::AGENT,
+    &gemini::AGENT,
+    &copilot::AGENT,
+    &cline::AGENT,
+    &cursor::AGENT,
+    &whycodes::AGENT,
+    &json::AGENT,
+];
 
 pub fn find(name: &str) -> Option<&'static Agent> {
     AGENTS.iter().copied().find(|agent| agent.name == name)
@@ -25,28 +47,53 @@ pub struct Agent {
     pub title: &'static str,
     /// The variable in which the agent names the project's folder.
     pub project_variable: Option<&'static str>,
+    /// If set, the event is not on stdin: it is the variables whose names start with one of these.
+    pub event_variables: Option<&'static [&'static str]>,
     pub tools: Vocabulary,
     /// The first row is the tool gate, which a payload that cannot be read is taken to be.
     pub events: &'static [EventRow],
     /// The most context that the agent passes on whole, in UTF-16 units.
     pub context_cap: usize,
+    /// How tenter is registered with it.
+    pub setup: Option<Setup>,
     /// The payload's key for the event's name.
     name_key: &'static str,
-    /// Fills in an event whose name and kind are set.
+    /// Other agents that call this one's hooks, each with the keys that give its payloads away.
+    borrowers: &'static [(&'static Agent, &'static [&'static str])],
+    /// Fills in an event. Its name and kind are set, unless neither payload nor command line gave one.
     decode: fn(&Object, &mut Event) -> Result<(), String>,
     /// Is given only what the event's abilities allow.
     encode: fn(&Event, &Outcome) -> Reply,
 }
 
-/// One of the agent's events, under its own name.
+/// One of the agent's events.
 pub struct EventRow {
-    pub name: &'static str,
+    /// The agent's own names for it, the one to register first.
+    pub names: &'static [&'static str],
     pub kind: EventKind,
     pub can: &'static [Ability],
+    pub registered: Registered,
 }
 
-const fn row(name: &'static str, kind: EventKind, can: &'static [Ability]) -> EventRow {
-    EventRow { name, kind, can }
+/// Whether `tenter install` registers for an event.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Registered {
+    Always,
+    /// Only if a hook listens for it, because it is frequent or seldom wanted.
+    OnDemand,
+    /// It repeats another event, or belongs to another version of the agent.
+    Never,
+}
+
+const fn row(names: &'static [&'static str], kind: EventKind, can: &'static [Ability]) -> EventRow {
+    let registered = if matches!(kind, EventKind::Other) { Registered::OnDemand } else { Registered::Always };
+    EventRow { names, kind, can, registered }
+}
+
+impl EventRow {
+    const fn registered(self, registered: Registered) -> Self {
+        Self { registered, ..self }
+    }
 }
 
 /// What the hook process gives back to the agent.
@@ -68,7 +115,7 @@ pub struct BadEvent {
 
 impl Agent {
     /// `hint` is the event's name from the command line, for payloads that lack one or cannot be read.
-    pub fn decode(&self, bytes: Vec<u8>, hint: Option<&str>) -> Result<Event, BadEvent> {
+    pub fn decode(&'static self, bytes: Vec<u8>, hint: Option<&str>) -> Result<Event, BadEvent> {
         let guessed = self.name_in(&bytes).or(hint);
         let bad = |cause: String| BadEvent { cause, event: Box::new(self.blank_event(guessed)) };
         if bytes.len() as u64 > MAX_EVENT_BYTES {
@@ -78,48 +125,72 @@ impl Agent {
             true => bad(format!("it is empty or cut off ({error})")),
             false => bad(format!("it is not a JSON object ({error})")),
         })?;
-        let name = payload.get::<String>(self.name_key).or(hint.map(String::from));
-        let name = name.ok_or_else(|| bad(format!("it has no `{}`; is it from {}?", self.name_key, self.title)))?;
-        let mut event = Event { original: payload.json().clone(), ..self.blank_event(Some(&name)) };
-        match (self.decode)(&payload, &mut event) {
+        let borrower = self.borrowers.iter().find(|(_, keys)| keys.iter().any(|key| payload.member(key).is_some()));
+        let caller = borrower.map_or(self, |(agent, _)| agent);
+        let name = payload.get::<String>(caller.name_key).or(hint.map(String::from)).unwrap_or_default();
+        let mut event = Event { original: payload.json().clone(), ..caller.blank_event(Some(&name)) };
+        match (caller.decode)(&payload, &mut event) {
+            _ if event.name.is_empty() => {
+                Err(bad(format!("it has no `{}`; is it from {}?", self.name_key, self.title)))
+            }
             Ok(()) => Ok(event),
             Err(cause) => Err(BadEvent { cause, event: Box::new(event) }),
         }
     }
 
     /// An event of this name with nothing in it.
-    pub fn blank_event(&self, name: Option<&str>) -> Event {
-        let name = name.unwrap_or(self.events[0].name);
-        let kind = self.row(name).map_or(EventKind::Other, |row| row.kind);
-        Event { name: name.into(), ..Event::new(kind, self.name) }
+    pub fn blank_event(&'static self, name: Option<&str>) -> Event {
+        let mut event = Event { protocol: Some(self), ..Event::new(EventKind::Other, self.name) };
+        self.rename(&mut event, name.unwrap_or(self.events[0].names[0]));
+        event
     }
 
-    /// Reduces `outcome` to what the agent can honour on this event.
-    pub fn fit(&self, event: &Event, outcome: &mut Outcome) {
-        // A made-up event goes by its neutral name.
-        let by_kind = || self.events.iter().find(|row| row.kind == event.kind && row.kind != EventKind::Other);
-        abilities::fit(
-            self,
-            event,
-            self.row(&event.name).or_else(by_kind).map_or(&[Ability::Notice], |row| row.can),
-            outcome,
-        );
+    pub fn row(&self, name: &str) -> Option<&'static EventRow> {
+        self.events.iter().find(|row| row.names.contains(&name))
     }
 
-    /// `outcome` must have been through [`Agent::fit`].
-    pub fn encode(&self, event: &Event, outcome: &Outcome) -> Reply {
-        (self.encode)(event, outcome)
+    /// The event that stands for this kind, if the agent has one.
+    pub fn row_for(&self, kind: EventKind) -> Option<&'static EventRow> {
+        let first = |kind| self.events.iter().find(|row| row.kind == kind);
+        first(kind).or_else(|| (kind == EventKind::SessionResume).then(|| first(EventKind::SessionStart))?)
     }
 
-    fn row(&self, name: &str) -> Option<&'static EventRow> {
-        self.events.iter().find(|row| row.name == name)
+    fn rename(&self, event: &mut Event, name: &str) {
+        (event.name, event.kind) = (name.into(), self.row(name).map_or(EventKind::Other, |row| row.kind));
+        event.abilities = self.row(name).map_or(&[], |row| row.can);
     }
 
     /// The event's name from the start of a payload that may be broken further on.
     fn name_in(&self, bytes: &[u8]) -> Option<&'static str> {
         let head = &bytes[..bytes.len().min(4096)];
         let after_key = &head[memchr::memmem::find(head, self.name_key.as_bytes())?..];
-        Some(self.row(str::from_utf8(after_key.split(|byte| *byte == b'"').nth(2)?).ok()?)?.name)
+        let name = str::from_utf8(after_key.split(|byte| *byte == b'"').nth(2)?).ok()?;
+        self.row(name)?.names.iter().copied().find(|known| *known == name)
+    }
+}
+
+impl std::fmt::Debug for Agent {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+impl Event {
+    /// Reduces `outcome` to what the agent that sent this event can honour. An embedder's event leaves it whole.
+    pub fn fit(&self, outcome: &mut Outcome) {
+        self.protocol.into_iter().for_each(|agent| abilities::fit(agent, self, outcome));
+    }
+
+    /// The answer in the agent's own format. `outcome` must have been through [`Event::fit`].
+    pub fn reply(&self, outcome: &Outcome) -> Reply {
+        let encode = self.protocol.unwrap_or(&json::AGENT).encode;
+        if self.abilities.contains(&Ability::Notice) || outcome.notices.is_empty() {
+            return encode(self, outcome);
+        }
+        // With nowhere else to go, notices are left in the agent's log.
+        let mut reply = encode(self, &Outcome { notices: Vec::new(), ..outcome.clone() });
+        reply.stderr.extend(outcome.notice().map(|notice| notice + "\n"));
+        reply
     }
 }
 
@@ -127,8 +198,15 @@ impl Reply {
     fn json(answer: &Members) -> Self {
         Self { stdout: format!("{}\n", answer.to_json().as_str()), ..Self::default() }
     }
+
+    fn json_or_silence(answer: &Members) -> Self {
+        if answer.is_empty() { Self::default() } else { Self::json(answer) }
+    }
 }
 
 fn required<'a, T: serde::Deserialize<'a>>(payload: &'a Object, key: &str) -> Result<T, String> {
     payload.get(key).ok_or_else(|| format!("`{key}` is missing or of the wrong type"))
 }
+
+#[cfg(test)]
+mod tests;

@@ -118,10 +118,6 @@ pub struct Template {
 impl Template {
     pub const PATH: &str = "{path}";
 
-    pub fn words(&self) -> &[String] {
-        &self.words
-    }
-
     /// Whether `command` fits, with `is_granted_path` judging what stands for `{path}`.
     pub fn admits(&self, command: &[String], is_granted_path: impl Fn(&str) -> bool) -> bool {
         let fits = |(word, given): (&String, &String)| {

@@ -2,6 +2,7 @@
 
 use super::{Effect, Grant, Limits};
 use crate::decide::Failure;
+use crate::dialects::{Forgives, Launch, Native};
 use crate::tools::{Action, ActionKind};
 use crate::{Anchors, Decision, Event, EventKind, Globs, Verdict};
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,8 @@ pub struct Hook {
     /// The config file that holds the entry.
     pub file: String,
     pub line: usize,
+    /// For an included hook, the file that it is defined in.
+    pub origin: Option<String>,
     pub source: Source,
     pub on: Vec<EventKind>,
     pub filter: Filter,
@@ -29,12 +32,14 @@ pub struct Hook {
     pub settings: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Source {
     Builtin(String),
     /// A component file, relative to the config file.
     Wasm(String),
+    #[serde(untagged)]
+    Native(Box<Native>),
 }
 
 impl Source {
@@ -42,8 +47,19 @@ impl Source {
     pub fn file(&self) -> Option<&str> {
         match self {
             Self::Wasm(file) => Some(file),
+            Self::Native(native) => {
+                if let Launch::Script(file) = &native.launch {
+                    Some(file)
+                } else {
+                    None
+                }
+            }
             Self::Builtin(_) => None,
         }
+    }
+
+    pub fn native(&self) -> Option<&Native> {
+        if let Self::Native(native) = self { Some(native) } else { None }
     }
 }
 
@@ -52,6 +68,7 @@ impl fmt::Display for Source {
         match self {
             Self::Builtin(name) => write!(f, "builtin {name}"),
             Self::Wasm(file) => write!(f, "wasm {file}"),
+            Self::Native(native) => write!(f, "`{}`", native.line()),
         }
     }
 }
@@ -103,19 +120,35 @@ impl Hook {
     }
 
     pub fn selects(&self, event: &Event, anchors: Anchors) -> bool {
-        self.listens_to(event.kind) && self.filter.admits(event, anchors)
+        self.listens_to(event.kind)
+            && self.filter.admits(event, anchors)
+            && self.source.native().is_none_or(|native| !native.calls(self, event, anchors).is_empty())
     }
 
     pub fn may_rewrite(&self, kind: EventKind) -> bool {
-        matches!(kind, EventKind::PreTool | EventKind::PostTool) && self.grant.allows(Effect::Rewrite)
+        matches!(kind, EventKind::PreTool | EventKind::PostTool)
+            && self.allows(Effect::Rewrite)
+            && self.source.native().is_none_or(|native| native.may_rewrite(kind))
+    }
+
+    /// A native hook with no grant has all of the user's rights, and so every effect.
+    fn allows(&self, effect: Effect) -> bool {
+        self.grant.allows(effect) || self.source.native().is_some_and(|native| !native.granted)
     }
 
     pub fn on_error(&self, kind: EventKind) -> OnError {
-        self.on_error.unwrap_or(if kind.is_gate() || self.may_rewrite(kind) {
-            OnError::Deny
-        } else {
-            OnError::Continue
-        })
+        let redacts = kind == EventKind::PostTool && self.grant.allows(Effect::Rewrite);
+        let guards = (kind.is_gate() || redacts) && self.forgives() != Forgives::Everything;
+        self.on_error.unwrap_or(if guards { OnError::Deny } else { OnError::Continue })
+    }
+
+    pub(crate) fn on_failure(&self, kind: EventKind, failure: &Failure) -> OnError {
+        let is_forgiven = failure.is_its_own && self.forgives() == Forgives::OwnFaults && self.on_error.is_none();
+        if is_forgiven { OnError::Continue } else { self.on_error(kind) }
+    }
+
+    fn forgives(&self) -> Forgives {
+        self.source.native().map_or(Forgives::Nothing, |native| native.dialect.forgives)
     }
 
     /// Whether skipping this hook on such an event could let something through.
@@ -127,6 +160,7 @@ impl Hook {
     /// Whether the entry asks for nothing beyond the bare sandbox, so that a project may run it without trust.
     pub fn is_bare(&self) -> bool {
         self.on.iter().all(|kind| *kind == EventKind::PreTool)
+            && self.source.native().is_none()
             && self.grant.is_empty()
             && !self.limits.are_raised()
             && !self.unconfined
@@ -134,34 +168,45 @@ impl Hook {
 
     /// Whether it runs programs that nothing confines.
     pub fn has_full_rights(&self) -> bool {
-        self.unconfined && !self.grant.exec.is_empty()
+        match self.source.native() {
+            Some(native) => !native.granted || self.unconfined,
+            None => self.unconfined && !self.grant.exec.is_empty(),
+        }
     }
 
     /// What holds it in, for listings.
     pub fn containment(&self) -> &'static str {
-        if self.has_full_rights() { "sandboxed, with unconfined programs" } else { "sandboxed" }
+        match (self.source.native(), self.has_full_rights()) {
+            (None, false) => "sandboxed",
+            (None, true) => "sandboxed, with unconfined programs",
+            (Some(_), false) => "confined",
+            (Some(_), true) => "unconfined, with your full rights",
+        }
     }
 
-    /// The words of the commands that the entry names. Some may be files, which trust then pins.
-    pub fn words(&self) -> Vec<String> {
-        self.grant.exec.iter().flat_map(|template| template.words()).cloned().collect()
+    /// The command lines that the entry names.
+    pub fn lines(&self) -> Vec<String> {
+        let native = self.source.native().filter(|_| self.source.file().is_none()).map(Native::line);
+        native.into_iter().chain(self.grant.exec.iter().map(ToString::to_string)).collect()
     }
 
     /// `file:line`, for messages.
     pub fn place(&self) -> String {
-        format!("{}:{}", self.file, self.line)
+        self.origin.clone().unwrap_or_else(|| format!("{}:{}", self.file, self.line))
     }
 
     pub(crate) fn check_effects(&self, decision: &Decision, kind: EventKind) -> Result<(), Failure> {
         let denies = decision.verdict == Verdict::Deny;
+        // A native hook's denial of a result is a complaint about it, unless the hook may rewrite.
+        let complains = self.source.native().is_some() && self.allows(Effect::Context);
         let uses = [
             (decision.verdict == Verdict::Approve, Effect::Approve, "approved a call"),
             (decision.rewrite.is_some(), Effect::Rewrite, "answered with a rewrite"),
             (decision.context.is_some(), Effect::Context, "added context"),
             (denies && kind.is_ending(), Effect::Context, "told the agent to carry on"),
-            (denies && kind == EventKind::PostTool, Effect::Rewrite, "withheld a result"),
+            (denies && kind == EventKind::PostTool && !complains, Effect::Rewrite, "withheld a result"),
         ];
-        match uses.into_iter().find(|(used, effect, _)| *used && !self.grant.allows(*effect)) {
+        match uses.into_iter().find(|(used, effect, _)| *used && !self.allows(*effect)) {
             None => Ok(()),
             Some((_, effect, deed)) => Err(Failure::new(
                 format!("{deed} without the `{effect}` effect"),

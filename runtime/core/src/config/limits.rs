@@ -28,6 +28,11 @@ impl Limits {
         self.time.unwrap_or(TIME)
     }
 
+    /// With this time, unless the entry sets one.
+    pub(super) fn or_time(self, time: Duration) -> Self {
+        Self { time: self.time.or(Some(time)), ..self }
+    }
+
     /// Bytes, all memories and tables together.
     pub fn memory(&self) -> u64 {
         self.memory.unwrap_or(MEMORY).as_u64()

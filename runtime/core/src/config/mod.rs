@@ -3,12 +3,14 @@
 mod error;
 mod grant;
 mod hook;
+mod include;
 mod limits;
 mod written;
 
 pub use error::{ConfigError, parse_toml, parse_word};
 pub use grant::{Effect, Grant, Origin, Template};
 pub use hook::{Filter, Hook, Mode, OnError, Source};
+pub use include::Include;
 pub use limits::Limits;
 pub(crate) use written::to_json;
 
@@ -19,6 +21,7 @@ pub const MAX_CONFIG_BYTES: u64 = 1 << 20;
 #[derive(Clone, Debug, Default)]
 pub struct ConfigFile {
     pub hooks: Vec<Hook>,
+    pub includes: Vec<Include>,
 }
 
 impl ConfigFile {

@@ -1,7 +1,8 @@
 //! The file as it is written, and the checks that span more than one key.
 
 use super::error::Lines;
-use super::{ConfigError, ConfigFile, Filter, Grant, Hook, Limits, Mode, OnError, Source};
+use super::{ConfigError, ConfigFile, Filter, Grant, Hook, Include, Limits, Mode, OnError, Source};
+use crate::dialects::{self, Dialect, Launch, Native, Stdout};
 use crate::tools::ActionKind;
 use crate::{EventKind, Globs, Outcome};
 use serde::Deserialize;
@@ -15,6 +16,8 @@ const MAX_NAME: usize = 64;
 pub(super) struct File {
     #[serde(default)]
     hook: Vec<Spanned<Entry>>,
+    #[serde(default)]
+    include: Vec<Spanned<Include>>,
 }
 
 #[derive(Deserialize)]
@@ -23,6 +26,11 @@ struct Entry {
     name: String,
     builtin: Option<String>,
     wasm: Option<String>,
+    run: Option<Vec<String>>,
+    command: Option<String>,
+    script: Option<String>,
+    dialect: Option<&'static Dialect>,
+    stdout: Option<Stdout>,
     on: Vec<EventKind>,
     actions: Option<Vec<ActionKind>>,
     paths: Option<Globs>,
@@ -37,8 +45,7 @@ struct Entry {
     unconfined: bool,
     #[serde(default)]
     limits: Limits,
-    #[serde(default)]
-    grant: Grant,
+    grant: Option<Grant>,
     #[serde(default)]
     settings: toml::Table,
 }
@@ -54,18 +61,77 @@ impl File {
             };
             hook.map_err(|message| ConfigError::new(path, Some(line), message))
         };
-        Ok(ConfigFile { hooks: self.hook.into_iter().map(check).collect::<Result<_, _>>()? })
+        let (hooks, mut lines) = (self.hook.into_iter().map(check).collect::<Result<_, _>>()?, Lines::new(text));
+        let include = |entry: Spanned<Include>| {
+            let (line, mut include) = (lines.at(entry.span().start), entry.into_inner());
+            include.line = line;
+            include
+                .name
+                .as_deref()
+                .map_or(Ok(()), check_name)
+                .map(|()| include)
+                .map_err(|message| ConfigError::new(path, Some(line), message))
+        };
+        Ok(ConfigFile { hooks, includes: self.include.into_iter().map(include).collect::<Result<_, _>>()? })
     }
 }
 
 impl Entry {
+    fn source(&self) -> Result<Source, String> {
+        let native = |launch, usual: &'static Dialect| {
+            let native = Native::new(launch, self.dialect.unwrap_or(usual));
+            Source::Native(Box::new(Native {
+                stdout: self.stdout.unwrap_or_default(),
+                granted: self.grant.is_some(),
+                ..native
+            }))
+        };
+        let mut given = [
+            self.builtin.clone().map(Source::Builtin),
+            self.wasm.clone().map(Source::Wasm),
+            self.run.clone().map(|words| native(Launch::Run(words), &dialects::PLAIN)),
+            self.command
+                .as_ref()
+                .map(|line| native(Launch::Command(line.replace("\r\n", "\n")), dialects::DIALECTS[0])),
+            self.script.clone().map(|file| native(Launch::Script(file), dialects::DIALECTS[0])),
+        ]
+        .into_iter()
+        .flatten();
+        let (Some(source), None) = (given.next(), given.next()) else {
+            return Err(format!(
+                "hook `{}` needs exactly one of `builtin`, `wasm`, `run`, `command` and `script`",
+                self.name
+            ));
+        };
+        let splices = |word: &String| word.contains(Native::PATH) && word != Native::PATH;
+        let problem = match (source.native(), &self.run) {
+            (None, _) if self.dialect.is_some() || self.stdout.is_some() => {
+                "`dialect` and `stdout` are for `run`, `command` and `script`"
+            }
+            (Some(_), _) if !self.settings.is_empty() => "only sandboxed hooks have `settings`",
+            (Some(native), _) if self.stdout.is_some() && !matches!(native.dialect.name, "tenter" | "whycodes") => {
+                "this dialect has its own rules for output; `stdout` is for `run` and the whycodes dialect"
+            }
+            (_, Some(words)) if words.first().is_none_or(|program| program.is_empty() || program == Native::PATH) => {
+                "`run` must start with a program"
+            }
+            (_, Some(words))
+                if words.iter().any(splices)
+                    || words
+                        .windows(2)
+                        .any(|pair| pair[0] == "-c" && pair[1] == Native::PATH && words[0].ends_with("sh")) =>
+            {
+                "`{path}` must be a whole argument, never a part of a command line; in `sh -c`, pass it after the line and use \"$0\""
+            }
+            _ => return Ok(source),
+        };
+        Err(problem.into())
+    }
+
     fn check(self, path: &str, line: usize) -> Result<Hook, String> {
         check_name(&self.name)?;
-        let source = match (self.builtin, self.wasm) {
-            (Some(name), None) => Source::Builtin(name),
-            (None, Some(file)) => Source::Wasm(file),
-            _ => return Err(format!("hook `{}` needs exactly one of `builtin` and `wasm`", self.name)),
-        };
+        let source = self.source()?;
+        let limits = if source.native().is_some() { self.limits.or_time(Native::TIME) } else { self.limits };
         let empty_lists = [
             ("on", self.on.is_empty()),
             ("actions", self.actions.as_ref().is_some_and(Vec::is_empty)),
@@ -87,6 +153,7 @@ impl Entry {
             name: self.name,
             file: path.into(),
             line,
+            origin: None,
             source,
             on: self.on,
             filter,
@@ -95,8 +162,8 @@ impl Entry {
             enabled: self.enabled.unwrap_or(true),
             log: self.log,
             unconfined: self.unconfined,
-            limits: self.limits,
-            grant: self.grant,
+            limits,
+            grant: self.grant.unwrap_or_default(),
             settings: to_json(self.settings.into()).to_string(),
         })
     }

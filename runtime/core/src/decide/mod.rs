@@ -49,6 +49,29 @@ impl Decision {
         Self { verdict, reason: reason.into(), ..Self::default() }
     }
 
+    /// No opinion, and text for the model if there is any.
+    pub fn context(text: &str) -> Self {
+        Self { context: Some(text.trim().to_owned()).filter(|text| !text.is_empty()), ..Self::default() }
+    }
+
+    /// Takes in the answer to another part of the same event. Its rewrite is the caller's business.
+    pub fn merge(&mut self, other: Self) {
+        let joined = |first: Option<String>, second: Option<String>| match (first, second) {
+            (Some(first), Some(second)) if first != second => Some(format!("{first}\n{second}")),
+            (first, second) => first.or(second),
+        };
+        // An approval of one part is no approval of the whole.
+        self.verdict = match self.verdict.max(other.verdict) {
+            Verdict::Approve => self.verdict.min(other.verdict),
+            verdict => verdict,
+        };
+        let reasons = [std::mem::take(&mut self.reason), other.reason]
+            .map(|reason| Some(reason).filter(|reason| !reason.is_empty()));
+        self.reason = reasons.into_iter().fold(None, joined).unwrap_or_default();
+        (self.context, self.notice) =
+            (joined(self.context.take(), other.context), joined(self.notice.take(), other.notice));
+    }
+
     /// No opinion, and a word for the user.
     pub fn notice(text: impl Into<String>) -> Self {
         Self { notice: Some(text.into()), ..Self::default() }
@@ -73,12 +96,19 @@ pub struct Failure {
     pub cause: String,
     /// What the user can do about it.
     pub remedy: String,
+    /// A native hook ran into it by itself, as it would have without tenter. Its dialect may forgive that.
+    pub is_its_own: bool,
 }
 
 impl Failure {
     pub fn new(cause: impl fmt::Display, remedy: impl Into<String>) -> Self {
         let cause = crate::text::clean(&cause.to_string(), MAX_REASON).trim_end_matches(['.', '\n']).into();
-        Self { cause, remedy: remedy.into() }
+        Self { cause, remedy: remedy.into(), is_its_own: false }
+    }
+
+    #[must_use]
+    pub fn of_its_own(self) -> Self {
+        Self { is_its_own: true, ..self }
     }
 
     /// A fault that only the hook's author can mend.

@@ -6,7 +6,7 @@ use crate::text;
 use serde::Serialize;
 
 /// A piece of text under the name of the hook that it came from.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, serde::Deserialize)]
 pub struct Remark {
     pub hook: String,
     pub text: String,

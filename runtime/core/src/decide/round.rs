@@ -6,7 +6,7 @@
 use super::{Decision, Failure, MAX_REASON, Outcome, Verdict};
 use crate::config::{Effect, Hook, Mode, OnError};
 use crate::paths::Locator;
-use crate::{Anchors, Event, EventKind, text};
+use crate::{Anchors, Event, EventKind, Phase, text};
 use std::sync::Arc;
 
 /// More than any agent takes; the agent's own cap applies later.
@@ -27,6 +27,7 @@ struct Seat<'a> {
     anchors: Anchors<'a>,
     /// What counts of the hook's answers, and the version of the event that it last saw.
     answered: Option<(Decision, u32)>,
+    failed: bool,
 }
 
 /// One hook to ask.
@@ -34,7 +35,7 @@ struct Seat<'a> {
 pub struct Turn {
     /// Its place among the hooks given to [`Round::new`].
     pub index: usize,
-    /// It has answered before, so only its verdict counts and its state is not kept.
+    /// It is asked twice about this call, and this is the time for which its state is not kept.
     pub again: bool,
     may_rewrite: bool,
 }
@@ -49,7 +50,8 @@ impl<'a> Round<'a> {
         hooks: impl IntoIterator<Item = (&'a Hook, Anchors<'a>)>,
         locator: &'a dyn Locator,
     ) -> Self {
-        let seats = hooks.into_iter().map(|(hook, anchors)| Seat { hook, anchors, answered: None }).collect();
+        let seats =
+            hooks.into_iter().map(|(hook, anchors)| Seat { hook, anchors, answered: None, failed: false }).collect();
         Self { event: Arc::new(event), locator, seats, version: 0, position: 0 }
     }
 
@@ -64,6 +66,7 @@ impl<'a> Round<'a> {
             self.position += 1;
             let seat = &mut self.seats[index];
             let due = match &seat.answered {
+                _ if self.event.phase == if may_rewrite { Phase::Verdicts } else { Phase::Rewrites } => false,
                 _ if may_rewrite => seat.hook.may_rewrite(self.event.kind) && seat.hook.mode == Mode::Enforce,
                 Some((_, version)) => *version != self.version,
                 None => true,
@@ -72,7 +75,11 @@ impl<'a> Round<'a> {
                 continue;
             }
             if seat.hook.selects(&self.event, seat.anchors) {
-                return Some(Turn { index, again: seat.answered.is_some(), may_rewrite });
+                return Some(Turn {
+                    index,
+                    again: seat.answered.is_some() || self.event.phase == Phase::Rewrites,
+                    may_rewrite,
+                });
             }
             // An approval was for a call that is no longer the one to be made.
             if let Some((decision @ Decision { verdict: Verdict::Approve, .. }, _)) = &mut seat.answered {
@@ -104,6 +111,7 @@ impl<'a> Round<'a> {
             return;
         }
         let mut decision = answer.clone().unwrap_or_else(|failure| after_failure(seat.hook, self.event.kind, &failure));
+        seat.failed |= answer.is_err();
         match rewritten {
             Some(event) if turn.may_rewrite => (self.event, self.version) = (Arc::new(event), self.version + 1),
             // It approves the call as it would have rewritten it, which is not the call to be made.
@@ -127,17 +135,17 @@ impl<'a> Round<'a> {
     /// Adds every answer to `outcome`, in the order of the hooks.
     pub fn finish(self, outcome: &mut Outcome) -> Arc<Event> {
         let mut withheld = Outcome::default();
-        for (hook, (decision, _)) in self.seats.iter().filter_map(|seat| Some((seat.hook, seat.answered.as_ref()?))) {
+        for Seat { hook, answered, failed, .. } in &self.seats {
+            let Some((decision, _)) = answered else { continue };
             outcome.add(&hook.name, decision);
-            let withholds = match decision.verdict {
-                Verdict::Halt => hook.grant.allows(Effect::Rewrite),
-                verdict => verdict == Verdict::Deny,
-            };
-            if withholds && self.event.kind == EventKind::PostTool {
+            if self.event.kind == EventKind::PostTool
+                && decision.verdict >= Verdict::Deny
+                && (*failed || hook.grant.allows(Effect::Rewrite))
+            {
                 withheld.add(&hook.name, decision);
             }
         }
-        outcome.input = self.event.tool.as_ref().and_then(|tool| tool.rewritten_input().cloned());
+        outcome.input = self.event.tool.as_ref().filter(|_| self.event.kind == EventKind::PreTool).and_then(|tool| tool.rewritten_input().cloned());
         let rewritten = || self.event.result.as_ref()?.rewritten.clone();
         outcome.output =
             withheld.reason().map(|reason| format!("This result was withheld.\n{reason}")).or_else(rewritten);
@@ -158,7 +166,7 @@ fn cleaned(decision: Decision) -> Decision {
 
 fn after_failure(hook: &Hook, kind: EventKind, failure: &Failure) -> Decision {
     let message = format!("This hook {failure} ({}).", text::one_line(&hook.place(), MAX_REASON));
-    match hook.on_error(kind) {
+    match hook.on_failure(kind, failure) {
         OnError::Continue => Decision::notice(message),
         // The user is shown the reason for a refused call or prompt, but not for other denials.
         OnError::Deny if kind.is_gate() => Decision::new(Verdict::Deny, message),

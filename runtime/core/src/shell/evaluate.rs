@@ -72,8 +72,9 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub fn run(mut self, line: &str, cwd: &str) -> Script {
+    pub fn run(mut self, line: &str, cwd: &str, variables: &[(&str, &str)]) -> Script {
         self.scope = Scope::new(cwd, self.locator.home());
+        variables.iter().for_each(|(name, value)| self.scope.set(name, vec![Word::exact(*value)]));
         self.line(line, &Flow::default());
         // A function that is only defined here is there for a later line to call.
         let called: BTreeSet<_> = self.commands.iter().map(|command| command.name.clone()).collect();

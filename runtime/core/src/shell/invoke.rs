@@ -55,6 +55,7 @@ impl Evaluator<'_> {
             piped_from: input.from.clone(),
             inputs: words.iter().flat_map(|word| &word.from).chain(&input.from).copied().collect(),
             run_by: self.parent,
+            script: self.path_of(&program).filter(|_| program.text.contains('/')),
             ..Command::default()
         });
         if program.text.contains('/')
@@ -338,7 +339,10 @@ impl Evaluator<'_> {
                     .first()
                     .filter(|script| !arguments.has("-s") && !matches!(script.text.as_str(), "-" | "/dev/stdin"));
                 let code = script.map_or_else(|| started.input.clone(), |script| self.content_of(script));
-                script.into_iter().for_each(|script| self.touch(started.index, Access::Read, script, false));
+                if let Some(script) = script {
+                    self.touch(started.index, Access::Read, script, false);
+                    self.commands[started.index].script = self.path_of(script);
+                }
                 self.run_code(started, code, is_shell && !arguments.has("-n"))
             }
             Role::Files(Access::Write) if started.name == "tee" => {

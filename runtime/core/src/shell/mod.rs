@@ -51,6 +51,8 @@ pub struct Command {
     pub inputs: Vec<u32>,
     /// The commands whose output it runs as code.
     pub runs_output_of: Vec<u32>,
+    /// The file that it runs, where the line names one: the program itself, or an interpreter's script.
+    pub script: Option<String>,
     /// The wrapper or shell that starts it.
     pub run_by: Option<u32>,
     /// It is started in the background again and again, without end.
@@ -108,7 +110,21 @@ pub struct FileUse {
 
 /// Analyses a line as bash would run it in `cwd`.
 pub fn analyze(line: &str, cwd: &str, locator: &dyn Locator) -> Script {
-    evaluate::Evaluator::new(locator).run(line, cwd)
+    analyze_with(line, cwd, &[], locator)
+}
+
+/// [`analyze`], where more variables than `HOME` are known.
+pub fn analyze_with(line: &str, cwd: &str, variables: &[(&str, &str)], locator: &dyn Locator) -> Script {
+    evaluate::Evaluator::new(locator).run(line, cwd, variables)
+}
+
+/// `word` as one word of a shell line. A `$` is kept apart from what follows, since some agents expand variables in
+/// their settings before any shell sees them.
+pub fn quote(word: &str) -> String {
+    if !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-./:@%+,".contains(c)) {
+        return word.into();
+    }
+    format!("'{}'", word.replace('\'', "'\\''").replace('$', "$''"))
 }
 
 /// What is left of the bounds on one analysis.

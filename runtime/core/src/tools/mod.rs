@@ -1,8 +1,11 @@
 //! Tool calls, and the actions that they come to whichever agent made them.
 
+mod patch;
+mod translate;
 mod vocabulary;
 
-pub use vocabulary::{Does, NEUTRAL, Tool, Vocabulary};
+pub use translate::{McpName, View};
+pub use vocabulary::{Does, NEUTRAL, Tool, Vocabulary, tool};
 
 use crate::json::Json;
 use crate::paths::{FilePath, Locator};
@@ -39,8 +42,8 @@ pub struct CommandLine {
 }
 
 impl CommandLine {
-    fn new(source: Json, cwd: String) -> Self {
-        Self { text: source.to_text(), cwd, source, script: OnceLock::new() }
+    fn new(text: String, source: Json, cwd: String) -> Self {
+        Self { text, cwd, source, script: OnceLock::new() }
     }
 
     /// What the line would run. It is worked out once, when first asked for.

@@ -3,7 +3,7 @@
 use super::files::Access;
 use super::needs;
 use crate::files;
-use crate::process::{Job, MAX_OUTPUT, find_program};
+use crate::process::{Extras, Job, MAX_OUTPUT, find_program};
 use crate::sandbox::Call;
 use crate::sandbox::bindings::process::{Error, Host, Output};
 
@@ -20,9 +20,11 @@ impl Host for Call {
         }
         let could_not_start = |error| Error::Failed(format!("could not start `{}`: {error}", command[0]));
         let home = self.invocation.folders.home.as_deref();
-        // From the root that trust has pinned, whichever worktree the event is in.
-        let program = find_program(&command[0], &self.invocation.entry.roots[0], home).map_err(could_not_start)?;
-        let job = Job::granted(&self.invocation, &program, &command[1..], self.deadline);
+        let program = find_program(&command[0], &self.invocation.program_folder, home).map_err(could_not_start)?;
+        let folder = &self.invocation.program_folder;
+        let extras =
+            Extras { folder, scripts: self.invocation.entry.scripts(folder, &self.invocation.folders), scratch: false };
+        let job = Job::granted(&self.invocation, &program, &command[1..], &extras, self.deadline);
         let job = job.map_err(|failure| Error::Failed(self.fault.insert(failure).cause.clone()))?;
         let finished = job.run(&stdin.unwrap_or_default()).await.map_err(could_not_start)?;
         if finished.stdout.overflowed || finished.stderr.overflowed {

@@ -14,6 +14,8 @@ pub(super) struct Admitted<'a> {
     pub standing: Standing,
     /// For an approved hook, the digest that its code file had when it was judged.
     pub pinned_code: Option<Option<String>>,
+    /// Whether its commands name files that were judged in this checkout, and may differ in another.
+    pub names_files: bool,
 }
 
 #[derive(Default)]
@@ -35,13 +37,18 @@ impl Runtime {
         let mut admission = Admission { approvals, ..Admission::default() };
         for entry in policy.entries() {
             let guarded = admission.approvals.of(entry).is_some_and(|approved| approved.guards.contains(&event.kind));
-            if !entry.hook.enabled || !(guarded || entry.hook.listens_to(event.kind)) {
+            if !entry.hook.enabled
+                || entry.run_by.contains(&event.agent.as_str())
+                || !(guarded || entry.hook.listens_to(event.kind))
+            {
                 continue;
             }
             match self.judge(policy, entry, &admission.approvals) {
                 Ok(judged) if judged.standing.may_run() => {
+                    let names_files =
+                        judged.pin.as_ref().is_some_and(|pin| pin.files.len() > usize::from(pin.code.is_some()));
                     let pinned_code = judged.pin.filter(|_| entry.hook.source.file().is_some()).map(|pin| pin.code);
-                    admission.runnable.push(Admitted { entry, standing: judged.standing, pinned_code });
+                    admission.runnable.push(Admitted { entry, standing: judged.standing, pinned_code, names_files });
                 }
                 Ok(judged) if judged.standing == Standing::Ignored => {}
                 other => admission.held.push((entry, other.map(|judged| judged.standing))),
@@ -100,4 +107,13 @@ impl Runtime {
 fn mends(action: &Action, broken: &[&ConfigError]) -> bool {
     let path = action.path().filter(|_| action.kind() != ActionKind::Delete);
     path.is_some_and(|path| broken.iter().any(|error| files::resolve(&error.file) == path.resolved))
+}
+
+impl Admitted<'_> {
+    /// The hook's root in the worktree that the event is in, unless that would run files that nobody has approved.
+    pub fn program_folder(&self, event: &Event) -> &String {
+        let holding =
+            self.entry.roots.iter().filter(|root| !self.names_files && tenter_core::paths::is_within(&event.cwd, root));
+        holding.max_by_key(|root| root.len()).unwrap_or(&self.entry.roots[0])
+    }
 }

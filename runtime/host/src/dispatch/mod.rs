@@ -2,6 +2,7 @@
 
 mod admit;
 mod endings;
+mod once;
 
 use crate::journal::{self, Record, Run};
 use crate::sandbox::{Invocation, Usage};
@@ -13,7 +14,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tenter_core::decide::{Answer, Failure, Round};
-use tenter_core::{Decision, Event, EventKind, Outcome, Verdict, agents, config::Mode, text};
+use tenter_core::{Decision, Event, EventKind, Outcome, Phase, Verdict, config::Mode, text};
 
 /// For all of a project's unapproved hooks together, however many a stranger has listed.
 const BARE_TIME: Duration = Duration::from_secs(2);
@@ -53,9 +54,7 @@ impl Findings {
     }
 
     fn into_report(mut self, event: Arc<Event>) -> Report {
-        if let Some(agent) = agents::find(&event.agent) {
-            agent.fit(&event, &mut self.outcome);
-        }
+        event.fit(&mut self.outcome);
         Report { event, outcome: self.outcome, runs: self.runs }
     }
 }
@@ -90,7 +89,13 @@ impl Runtime {
         if event.kind.is_ending() && !admitted.runnable.is_empty() {
             Box::pin(self.limit_denials(policy, &event, &mut findings.outcome)).await;
         }
-        self.journal(policy, findings.into_report(event), start.elapsed())
+        let report = findings.into_report(event);
+        // The half that decides is journalled; this half only if it did something.
+        if report.event.phase == Phase::Rewrites && report.runs.is_empty() {
+            report
+        } else {
+            self.journal(policy, report, start.elapsed())
+        }
     }
 
     /// Answers and journals an event that could not be read. `cause` reads on from "The event cannot be read:".
@@ -166,6 +171,20 @@ impl Runtime {
         time: Duration,
         deadline: Instant,
     ) -> (Answer, Usage, Duration) {
+        let invocation = |start| Invocation {
+            entry: hook.entry.clone(),
+            event: event.clone(),
+            project: policy.project.clone(),
+            folders: self.folders.clone(),
+            own_files: policy.own_files(&self.folders).clone(),
+            program_folder: hook.program_folder(event).clone(),
+            time: hook.entry.hook.limits.time().min(time).min(deadline.saturating_duration_since(start)),
+        };
+        if let Some(native) = hook.entry.hook.source.native() {
+            let start = Instant::now();
+            let (answer, usage) = Box::pin(crate::native::run(native, &invocation(start))).await;
+            return (answer, usage, start.elapsed());
+        }
         let prepare = async {
             let (code, sandbox) = (self.code(hook.entry)?, self.sandbox()?);
             if hook.pinned_code.as_ref().is_some_and(|pinned| pinned.as_deref() != Some(code.digest())) {
@@ -182,15 +201,7 @@ impl Runtime {
             Err(failure) => return (Err(failure), Usage::default(), Duration::ZERO),
         };
         let start = Instant::now();
-        let invocation = Invocation {
-            entry: hook.entry.clone(),
-            event: event.clone(),
-            project: policy.project.clone(),
-            folders: self.folders.clone(),
-            own_files: policy.own_files(&self.folders).clone(),
-            time: hook.entry.hook.limits.time().min(time).min(deadline.saturating_duration_since(start)),
-        };
-        let (answer, usage) = sandbox.call(&prepared, invocation).await;
+        let (answer, usage) = sandbox.call(&prepared, invocation(start)).await;
         (answer, usage, start.elapsed())
     }
 

@@ -1,7 +1,10 @@
 //! The config files that apply to one project, loaded.
 
+mod includes;
+mod named_files;
 mod own_files;
 
+pub use includes::find as find_hooks;
 pub(crate) use own_files::OwnFiles;
 
 use crate::{Folders, Project, files};
@@ -29,7 +32,10 @@ impl std::fmt::Display for Layer {
 #[derive(Debug)]
 pub struct Policy {
     pub project: Arc<Project>,
+    /// What `~` means in an include.
+    pub home: Option<String>,
     entries: Vec<Arc<Entry>>,
+    warnings: Vec<String>,
     broken: Vec<(Layer, ConfigError)>,
     /// Every config file that was looked for.
     files: Vec<String>,
@@ -45,15 +51,17 @@ pub struct Entry {
     pub roots: Vec<String>,
     /// Its config file, in a form that is the same from every worktree.
     pub file_key: String,
-    /// The entries of its file as trust pins them, and its place among them.
-    canonical: (Arc<Canonical>, usize),
+    /// The agents that run this included hook themselves.
+    pub run_by: &'static [&'static str],
+    canonical: Canonical,
 }
 
-/// Worked out only when trust is checked.
+/// An entry as trust pins it.
 #[derive(Debug)]
-struct Canonical {
-    text: String,
-    hooks: OnceLock<Vec<String>>,
+enum Canonical {
+    Known(String),
+    /// A place in a file's list, which is worked out only when trust is checked.
+    InFile(Arc<(String, OnceLock<Vec<String>>)>, usize),
 }
 
 impl Policy {
@@ -63,7 +71,9 @@ impl Policy {
     pub fn new(project: Project) -> Self {
         Self {
             project: Arc::new(project),
+            home: None,
             entries: Vec::new(),
+            warnings: Vec::new(),
             broken: Vec::new(),
             files: Vec::new(),
             own_files: OnceLock::new(),
@@ -72,7 +82,7 @@ impl Policy {
 
     /// The machine's file, the user's, and each of the project's from its root down to the starting folder.
     pub fn discover(project: Project, folders: &Folders) -> Self {
-        let mut policy = Self::new(project);
+        let mut policy = Self { home: folders.home.clone(), ..Self::new(project) };
         let project = policy.project.clone();
         let own = [(Layer::Machine, folders.machine.clone()), (Layer::User, folders.config.clone())];
         let projects = project.levels().map(|level| (Layer::Project, Some(paths::join(level, ".tenter"))));
@@ -100,24 +110,50 @@ impl Policy {
 
     /// Adds config as if it stood in the file at `path`, which is absolute and need not exist.
     pub fn add_text(&mut self, layer: Layer, path: &str, text: impl Into<String>) -> Result<(), ConfigError> {
-        let canonical = Arc::new(Canonical { text: text.into(), hooks: OnceLock::new() });
-        let file = ConfigFile::parse(path, &canonical.text)?;
+        let source = Arc::new((text.into(), OnceLock::new()));
+        let file = ConfigFile::parse(path, &source.0)?;
         file.hooks.iter().try_for_each(check_builtin)?;
-        let (base, file_key) = match layer {
-            Layer::Project => (paths::split(paths::split(path).0).0, paths::relative(path, &self.project.root)),
-            Layer::Machine | Layer::User => (self.project.root.as_str(), path),
-        };
-        let roots = self.project.in_every_worktree(base);
         for (index, hook) in file.hooks.into_iter().enumerate() {
-            let (roots, canonical) = (roots.clone(), (canonical.clone(), index));
-            self.entries.push(Arc::new(Entry { hook, layer, roots, file_key: file_key.into(), canonical }));
+            self.add_entry(layer, hook, Canonical::InFile(source.clone(), index), &[]);
+        }
+        if !file.includes.is_empty() {
+            let includes = file.includes.iter().zip(config::canonical_entries(&source.0, "include"));
+            includes
+                .filter(|(include, _)| include.enabled != Some(false))
+                .for_each(|(include, canonical)| self.add_include(layer, path, include, &canonical));
         }
         self.own_files.take();
         Ok(())
     }
 
+    fn add_entry(&mut self, layer: Layer, hook: Hook, canonical: Canonical, run_by: &'static [&'static str]) {
+        let file_key =
+            if layer == Layer::Project { paths::relative(&hook.file, &self.project.root) } else { &hook.file }.into();
+        let roots = self.project.in_every_worktree(&self.base_of(layer, &hook.file));
+        self.entries.push(Arc::new(Entry { hook, layer, roots, file_key, run_by, canonical }));
+    }
+
+    /// What the globs of a config file are relative to.
+    fn base_of(&self, layer: Layer, file: &str) -> String {
+        if layer == Layer::Project { paths::split(paths::split(file).0).0.into() } else { self.project.root.clone() }
+    }
+
+    /// What included files hold that tenter does not run.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Every config file that applies or would, included ones too.
+    pub fn files(&self) -> &[String] {
+        &self.files
+    }
+
     pub fn entries(&self) -> &[Arc<Entry>] {
         &self.entries
+    }
+
+    pub fn listens_to(&self, kind: tenter_core::EventKind) -> bool {
+        self.entries.iter().any(|entry| entry.hook.listens_to(kind))
     }
 
     /// The files that did not load.
@@ -156,7 +192,11 @@ impl Entry {
     }
 
     pub(crate) fn canonical(&self) -> &str {
-        let (file, index) = &self.canonical;
-        &file.hooks.get_or_init(|| config::canonical_entries(&file.text, "hook"))[*index]
+        match &self.canonical {
+            Canonical::Known(text) => text,
+            Canonical::InFile(file, index) => {
+                &file.1.get_or_init(|| config::canonical_entries(&file.0, "hook"))[*index]
+            }
+        }
     }
 }

@@ -21,6 +21,18 @@ pub struct Job {
     command: Command,
     /// Whether what the program leaves running is ended with it.
     leaves_nothing: bool,
+    /// Its `TMPDIR`, which goes when it ends.
+    scratch: Option<tempfile::TempDir>,
+}
+
+/// What a confined program has beyond its hook's grants.
+pub struct Extras<'a> {
+    /// Where it starts.
+    pub folder: &'a str,
+    /// Files that it is to run, and so may read.
+    pub scripts: Vec<String>,
+    /// Whether it gets a temporary folder, as a shell needs for a long here-document.
+    pub scratch: bool,
 }
 
 pub struct Finished {
@@ -37,31 +49,56 @@ pub struct Captured {
 }
 
 impl Job {
+    /// A program with the user's variables and rights.
+    pub fn with_full_rights(program: &str, arguments: &[String], folder: &str) -> Self {
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(folder).process_group(0);
+        Self { command, leaves_nothing: false, scratch: None }
+    }
+
     /// A program with only `PATH`, `HOME` and the hook's granted variables, confined to its grants unless its entry says
     /// otherwise. `program` is what [`find_program`] gave.
     pub fn granted(
         invocation: &Invocation,
         program: &str,
         arguments: &[String],
+        extras: &Extras,
         deadline: Instant,
     ) -> Result<Self, Failure> {
         let hook = &invocation.entry.hook;
         let mut command = Command::new(program);
-        command.args(arguments).current_dir(invocation.working_folder()).env_clear();
+        command.args(arguments).current_dir(extras.folder).env_clear();
         command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
         command.envs(invocation.folders.home.iter().map(|home| ("HOME", home)));
         command.envs(capabilities::granted_variables(&hook.grant));
+        let scratch = extras.scratch.then(|| tempfile::tempdir().ok()).flatten();
+        let scratch_path = scratch.as_ref().map(|folder| crate::files::resolve(&folder.path().to_string_lossy()));
+        command.envs(scratch_path.iter().map(|folder| ("TMPDIR", folder)));
         if hook.unconfined {
             command.process_group(0);
         } else {
-            let confinement =
-                reach::confinement(invocation, program, deadline).ok_or_else(|| invocation.timed_out())?;
+            let mut confinement = reach::confinement(invocation, program, &extras.scripts, deadline)
+                .ok_or_else(|| invocation.timed_out())?;
+            confinement.read.extend(scratch_path.clone());
+            confinement.write.extend(scratch_path);
             os::confine(&mut command, &confinement).map_err(|error| {
                 let remedy = "To run it with all of your rights, set `unconfined = true`";
                 Failure::new(format!("runs a program that cannot be confined: {error}"), remedy)
             })?;
         }
-        Ok(Self { command, leaves_nothing: true })
+        Ok(Self { command, leaves_nothing: true, scratch })
+    }
+
+    pub fn variables(&mut self, variables: impl IntoIterator<Item = (String, String)>) {
+        self.command.envs(variables);
+    }
+
+    /// Starts the program and leaves it to itself.
+    pub fn start(mut self, input: &[u8]) -> io::Result<()> {
+        let stdin = tempfile::tempfile()?;
+        std::os::unix::fs::FileExt::write_all_at(&stdin, input, 0)?;
+        self.command.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::null());
+        tokio::process::Command::from(self.command).spawn().map(drop)
     }
 
     /// Waits for the program itself, not for what it starts. Dropping the future ends its whole process group.
@@ -94,6 +131,7 @@ impl Job {
         if !self.leaves_nothing {
             group.0 = None;
         }
+        drop((group, self.scratch));
         Ok(Finished { status, stdout, stderr })
     }
 }

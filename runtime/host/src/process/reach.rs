@@ -40,7 +40,12 @@ const TOOLCHAINS: &[&str] = &[
 ];
 
 /// `None` if the time ran out first.
-pub fn confinement(invocation: &Invocation, program: &str, deadline: Instant) -> Option<Confinement> {
+pub fn confinement(
+    invocation: &Invocation,
+    program: &str,
+    scripts: &[String],
+    deadline: Instant,
+) -> Option<Confinement> {
     let (access, limits) = (Access::new(invocation), &invocation.entry.hook.limits);
     let homes: Vec<_> = invocation.entry.roots.iter().chain(&invocation.folders.home).collect();
     let holds_a_home = |folder: &str| homes.iter().any(|home| paths::is_within(home, folder));
@@ -59,6 +64,15 @@ pub fn confinement(invocation: &Invocation, program: &str, deadline: Instant) ->
             .iter()
             .map(|path| resolve(path))
             .filter(|path| !holds_a_home(path)),
+    );
+    // A link could lead anywhere, and `sh ~/.ssh/id_rsa` would print the key as its error.
+    let is_plain_file = |script: &&String| fs::symlink_metadata(script).is_ok_and(|file| file.is_file());
+    read.extend(
+        scripts
+            .iter()
+            .filter(is_plain_file)
+            .map(|script| resolve(script))
+            .filter(|script| !tenter_core::protected::is_secret(script)),
     );
     let mut write = expand(Use::Write)?;
     write.push("/dev/null".into());

@@ -33,6 +33,8 @@ pub struct Invocation {
     pub project: Arc<Project>,
     pub folders: Arc<Folders>,
     pub own_files: Arc<OwnFiles>,
+    /// Where its programs start.
+    pub program_folder: String,
     /// The hook's time limit, or less if less is left.
     pub time: Duration,
 }
@@ -78,7 +80,7 @@ impl WasiView for Call {
             builder.stdout(self.output.clone()).stderr(self.output.clone()).max_random_size(MAX_RANDOM_BYTES);
             builder.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
             builder.envs(&crate::capabilities::granted_variables(&self.invocation.entry.hook.grant));
-            Box::new(builder.initial_cwd(self.invocation.working_folder()).build())
+            Box::new(builder.initial_cwd(&self.invocation.program_folder).build())
         });
         WasiCtxView { ctx, table: &mut self.table }
     }
@@ -164,12 +166,6 @@ fn explain(error: &wasmtime::Error, call: &Call, fuel: u64, output: &str) -> Fai
 }
 
 impl Invocation {
-    /// Where its programs start: its root, in the worktree that the event is in.
-    pub fn working_folder(&self) -> &str {
-        let holding = self.entry.roots.iter().filter(|root| tenter_core::paths::is_within(&self.event.cwd, root));
-        holding.max_by_key(|root| root.len()).unwrap_or(&self.entry.roots[0])
-    }
-
     pub fn timed_out(&self) -> Failure {
         let time = humantime::format_duration(Duration::from_millis(self.time.as_millis() as u64));
         if self.time < self.entry.hook.limits.time() {

@@ -86,7 +86,13 @@ impl Sandbox {
             )
         })?;
         let linker = Mutex::new(linker::Imports::new(&engine));
-        Ok(Self { engine, linker, loaded: RwLock::default(), compiling: Mutex::default(), calls: Semaphore::new(MAX_CALLS as usize) })
+        Ok(Self {
+            engine,
+            linker,
+            loaded: RwLock::default(),
+            compiling: Mutex::default(),
+            calls: Semaphore::new(MAX_CALLS as usize),
+        })
     }
 
     /// The component, if it can be had without compiling.

@@ -11,7 +11,7 @@ use tenter_core::paths;
 pub struct Pin {
     /// The same in every checkout of the project.
     pub digest: String,
-    /// The SHA-256 of each named file that exists, under the name that the entry uses.
+    /// The SHA-256 of each named file that exists, by its path from the project's root.
     pub files: BTreeMap<String, String>,
     /// The entry as JSON.
     #[serde(skip)]
@@ -28,12 +28,12 @@ impl Pin {
             other => other.map(Some).map_err(Error::file("read", path)),
         };
         let code = entry.code_file(folders).map(|path| digest_of(&path)).transpose()?.flatten();
-        let mut files = BTreeMap::from_iter(entry.hook.source.file().map(String::from).zip(code.clone()));
+        let name_of = |path: &str| paths::relative(&paths::normalize(path), &project.root).to_owned();
+        let mut files = BTreeMap::from_iter(entry.code_file(folders).as_deref().map(name_of).zip(code.clone()));
         // Installed programs change with every upgrade, and are not the project's doing.
-        for word in entry.hook.words() {
-            let path = paths::normalize(&paths::absolute(&word, &entry.roots[0], folders.home.as_deref()));
-            if paths::is_within(&path, &project.root) && std::fs::metadata(&path).is_ok_and(|found| found.is_file()) {
-                files.extend(digest_of(&path)?.map(|digest| (word, digest)));
+        for path in entry.named_files(folders).iter().filter(|path| paths::is_within(path, &project.root)) {
+            if std::fs::metadata(path).is_ok_and(|found| found.is_file()) {
+                files.extend(digest_of(path)?.map(|digest| (name_of(path), digest)));
             }
         }
         let pinned = serde_json::json!([entry.file_key, entry.canonical(), files]);

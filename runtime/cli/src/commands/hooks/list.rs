@@ -21,6 +21,7 @@ pub fn run(json: bool) -> Result<ExitCode> {
             hook.powers.iter().for_each(|power| say!("{}", styled(DIM, format!("{} may {power}.", hook.name))));
         }
     }
+    policy.warnings().iter().for_each(print::warning);
     policy.broken().iter().for_each(|(_, error)| print::error(&error.clone().into()));
     Ok(if policy.broken().is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -1,10 +1,15 @@
 //! `tenter hooks`
 
+mod add;
 mod list;
 mod test;
 
-use anyhow::Result;
+use crate::print::{plain, say};
+use crate::session::Session;
+use anyhow::{Result, bail};
 use std::process::ExitCode;
+use std::sync::Arc;
+use tenter_host::{Entry, Layer};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -13,13 +18,62 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Add a hook to your own config, or to the project's
+    Add(Box<add::Args>),
+    /// Turn a hook on
+    Enable(Target),
+    /// Turn a hook off, and keep its entry
+    Disable(Target),
+    /// Delete a hook's entry
+    Remove(Target),
     /// Fire one made-up event at the hooks. No tool runs
     Test(Box<test::Args>),
 }
 
+#[derive(clap::Args)]
+pub struct Target {
+    name: String,
+    /// The project's hook of that name, if you have one too
+    #[arg(long)]
+    project: bool,
+}
+
 pub fn run(command: Command) -> Result<ExitCode> {
     match command {
-        Command::List { json } => list::run(json),
-        Command::Test(arguments) => test::run(&arguments),
+        Command::List { json } => return list::run(json),
+        Command::Test(arguments) => return test::run(&arguments),
+        Command::Add(arguments) => add::run(&arguments)?,
+        Command::Enable(target) => target.change("Enabled", |editor, name| editor.set_enabled(name, true))?,
+        Command::Disable(target) => target.change("Disabled", |editor, name| editor.set_enabled(name, false))?,
+        Command::Remove(target) => target.change("Removed", |editor, name| editor.remove(name))?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Target {
+    /// The user's own hook of that name comes first, and then the nearest project's.
+    fn find<'a>(&self, session: &'a Session) -> Result<&'a Arc<Entry>> {
+        let named: Vec<_> = session.policy.entries().iter().filter(|entry| entry.hook.name == self.name).collect();
+        let in_layer = |layer| named.iter().rfind(|entry| entry.layer == layer).copied();
+        match in_layer(Layer::User).filter(|_| !self.project).or(in_layer(Layer::Project)).or(in_layer(Layer::Machine))
+        {
+            Some(entry) => Ok(entry),
+            None => match session.policy.broken() {
+                [(_, error), ..] => bail!("{error}"),
+                [] => bail!("there is no hook named `{}` here; see `tenter hooks list`", self.name),
+            },
+        }
+    }
+
+    fn change(
+        &self,
+        done: &str,
+        change: impl FnOnce(&tenter_host::edit::ConfigEditor, &str) -> Result<(), tenter_host::Error>,
+    ) -> Result<()> {
+        let session = Session::here()?;
+        let entry = self.find(&session)?;
+        change(&session.editor_of(entry)?, &self.name)?;
+        say!("{done} `{}` in {}.", self.name, plain(&entry.hook.file));
+        Ok(())
     }
 }

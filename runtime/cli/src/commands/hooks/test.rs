@@ -5,7 +5,7 @@ use crate::print::{self, BOLD, say, styled};
 use crate::session::{self, Session};
 use anyhow::{Context, Result};
 use std::process::ExitCode;
-use tenter_core::agents::json::{self, Sketch};
+use tenter_core::agents::{Sketch, json};
 use tenter_core::json::Json;
 use tenter_core::{EventKind, Outcome};
 use tenter_host::Report;
@@ -16,6 +16,9 @@ pub struct Args {
     /// The event [default: pre-tool]
     #[arg(long)]
     on: Option<EventKind>,
+    /// The event by AirMouse's name: preinvoke, pretool, posttool, postinvoke or stop
+    #[arg(long, value_parser = tenter_core::dialects::airmouse_events, conflicts_with = "on")]
+    r#type: Option<&'static [EventKind]>,
     /// Make it a shell command
     #[arg(long, group = "call", value_name = "LINE")]
     shell: Option<String>,
@@ -47,7 +50,7 @@ pub struct Args {
 pub fn run(arguments: &Args) -> Result<ExitCode> {
     let input = arguments.args.as_deref().map(serde_json::from_str).transpose().context("--args is not JSON")?;
     let sketch = Sketch {
-        on: arguments.on,
+        on: arguments.on.or(arguments.r#type.map(|kinds| kinds[0])),
         shell: arguments.shell.clone(),
         read: arguments.read.clone(),
         write: arguments.write.clone(),
@@ -63,7 +66,7 @@ pub fn run(arguments: &Args) -> Result<ExitCode> {
     let state = tempfile::tempdir()?;
     let session = Session::at(&session::current_folder()?, |options| {
         (options.folders.journal, options.folders.state) = (None, state.path().to_str().map(String::from));
-        options.deadline = std::time::Duration::from_secs(24 * 60 * 60);
+        options.deadline = session::NO_DEADLINE;
     })?;
     compile::ahead(&session)?;
     let report = session::block_on(session.runtime.dispatch(&session.policy, event))?;

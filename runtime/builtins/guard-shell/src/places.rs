@@ -1,0 +1,178 @@
+//! Rules about the files that a command touches, whichever program it is.
+
+use crate::is_among;
+use crate::rule::{Finding, Rule};
+use tenter_sdk::shell::{Access, Certainty, Command, FileUse};
+use tenter_sdk::{Context, matches_name};
+
+/// Folders that the system cannot lose.
+const SYSTEM: &str = "/ /bin /boot /dev /etc /home /lib /lib32 /lib64 /media /mnt /nix /opt /proc /root /run /sbin /srv /sys /tmp /usr /var \
+    /usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/local /usr/share /usr/include /var/lib /var/log /var/tmp /etc/ssh /etc/systemd \
+    /Applications /Library /System /Users /Volumes /private /private/etc /private/tmp /private/var";
+const SYSTEM_FILES: &str = "/etc/passwd /etc/shadow /etc/group /etc/sudoers /etc/fstab /boot/* /bin/sh /bin/bash /proc/sysrq-trigger /dev/mem /dev/kmem /dev/port";
+/// Below the home folder.
+const PERSONAL: &str = "Documents Desktop Pictures .config .local";
+/// Below `/dev/`, each followed by a letter or number.
+const DISKS: &str = "sd hd vd xvd nvme mmcblk loop md dm- nbd disk rdisk ada da nvd zd zvol mapper dasd pmem rbd";
+/// Below `.git/`.
+const GIT_STORES: &str = "objects refs logs packed-refs HEAD reftable worktrees modules";
+
+/// Endings of paths. A folder takes in what is below it.
+const CREDENTIALS: &str = ".netrc _netrc .git-credentials .config/git/credentials .pgpass .my.cnf .npmrc .pypirc .vault-token .aws/credentials \
+    .aws/sso/cache .aws/cli/cache .gnupg .kube/config .docker/config.json .config/containers/auth.json .config/gh/hosts.yml .config/glab-cli \
+    .config/gcloud .config/rclone/rclone.conf .config/op .azure .cargo/credentials .cargo/credentials.toml .gem/credentials .m2/settings.xml \
+    .terraform.d/credentials.tfrc.json .password-store .local/share/keyrings Library/Keychains .claude/.credentials.json .codex/auth.json \
+    .gemini/oauth_creds.json etc/shadow etc/gshadow etc/ssl/private etc/kubernetes/admin.conf etc/rancher/k3s/k3s.yaml run/secrets environ";
+/// Folders that hold one of those.
+const CREDENTIAL_FOLDERS: &str = ".ssh .aws .kube .docker";
+const PUBLIC_IN_SSH: &str = "config* known_hosts* authorized_keys*";
+const SAMPLE_ENDINGS: &str = "example sample template dist defaults schema";
+/// Programs that use a credential and do not show it.
+const USE_CREDENTIALS: &str = "source . ssh* scp sftp git gh gpg* kubectl helm docker* podman aws gcloud npm* pnpm yarn node deno bun dotenv uv* ansible* code open ln";
+/// Programs that only change a file's attributes.
+const SET_ATTRIBUTES: &str = "chmod chown chgrp chattr setfacl touch mkdir";
+
+pub fn check(ctx: &Context, command: &Command, all: &[Command]) -> Vec<Finding> {
+    let found = |file: &FileUse| {
+        let rule = file
+            .path
+            .names()
+            .find_map(|path| damage(ctx, command, file, path).or_else(|| credentials(command, file, path)));
+        let is_certain = file.certainty != Certainty::Unknown && file.access != Access::Mention;
+        rule.map(|rule| Finding { rule, is_certain }).or_else(|| {
+            let is_blind = file.certainty == Certainty::Unknown
+                && file.access == Access::Delete
+                && file.recursive
+                && !command.name.ends_with("mv");
+            (is_blind && could_be_anything(&file.path.written) && !is_from_mktemp(command, all))
+                .then_some(Finding { rule: Rule::UnknownTarget, is_certain: false })
+        })
+    };
+    command.files.iter().filter_map(found).collect()
+}
+
+/// `$DIR` or `$DIR/*` could be, and `$DIR/build` could not.
+fn could_be_anything(path: &str) -> bool {
+    let last = path.trim_end_matches(['/', '*']).rsplit('/').next().unwrap_or_default();
+    last.starts_with(['$', '`', '~']) || last.ends_with([')', '`', '}'])
+}
+
+fn is_from_mktemp(command: &Command, all: &[Command]) -> bool {
+    !command.inputs.is_empty() && command.inputs.iter().all(|input| all[*input as usize].name == "mktemp")
+}
+
+fn damage(ctx: &Context, command: &Command, file: &FileUse, path: &str) -> Option<Rule> {
+    if !matches!(file.access, Access::Write | Access::Delete) {
+        return None;
+    }
+    // All that is in a folder is as bad as the folder.
+    let emptied = ["/**", "/*", "/.*"]
+        .iter()
+        .find_map(|all| path.strip_suffix(all))
+        .filter(|_| file.certainty == Certainty::Pattern);
+    let whole = emptied
+        .filter(|_| file.recursive || file.access == Access::Delete || path.ends_with("**"))
+        .or(file.recursive.then_some(path));
+    let (deletes, whole) =
+        (file.access == Access::Delete, whole.map(|folder| if folder.is_empty() { "/" } else { folder }));
+    let is_pattern_for = |folder: &str, known: &str| {
+        file.certainty == Certainty::Pattern && depth(folder) == depth(known) && matches_name(folder, known)
+    };
+    let takes = |known: &str| whole.is_some_and(|folder| is_within(known, folder) || is_pattern_for(folder, known));
+    let in_git = path
+        .split_once("/.git")
+        .map(|(_, rest)| rest)
+        .filter(|rest| rest.is_empty() || rest.starts_with('/'))
+        .filter(|_| !path.contains("/**"));
+    let overwrites = !is_among(&command.name, SET_ATTRIBUTES);
+    match ctx.home.as_deref() {
+        _ if overwrites && !deletes && is_disk(path) => Some(Rule::DestroyDisk),
+        // A project may well be in /tmp or /opt, and is then the project.
+        _ if whole.is_some_and(|folder| {
+            SYSTEM.split(' ').any(|known| {
+                (known == folder && !ctx.roots.iter().any(|root| root == known)) || is_pattern_for(folder, known)
+            })
+        }) =>
+        {
+            Some(Rule::DestroySystem)
+        }
+        _ if overwrites && is_among(path, SYSTEM_FILES) => Some(Rule::DestroySystem),
+        Some(home)
+            if takes(home) || (deletes && PERSONAL.split(' ').any(|folder| takes(&format!("{home}/{folder}")))) =>
+        {
+            Some(Rule::DestroyHome)
+        }
+        _ if deletes
+            && ctx.roots.iter().any(|root| takes(root))
+            && (file.recursive || path.ends_with("**"))
+            && !command.name.ends_with("mv") =>
+        {
+            Some(Rule::DestroyProject)
+        }
+        _ => in_git.filter(|rest| overwrites && is_git_store(rest, deletes)).map(|_| Rule::GitHistory),
+    }
+}
+
+/// `rest` follows `.git`. A stale lock file is fair game.
+fn is_git_store(rest: &str, deletes: bool) -> bool {
+    match rest.split('/').nth(1) {
+        None | Some("*") => deletes,
+        Some(store) => is_among(store, GIT_STORES) && !rest.ends_with(".lock"),
+    }
+}
+
+pub fn is_disk(path: &str) -> bool {
+    path.strip_prefix("/dev/")
+        .is_some_and(|name| DISKS.split(' ').any(|kind| name.len() > kind.len() && name.starts_with(kind)))
+}
+
+fn credentials(command: &Command, file: &FileUse, path: &str) -> Option<Rule> {
+    let name = path.rsplit('/').next().unwrap_or_default();
+    let is_dotenv = |name: &str| {
+        name.strip_prefix(".env").is_some_and(|rest| {
+            rest.is_empty()
+                || rest.starts_with(['.', '*', '?', '['])
+                    && !is_among(rest.rsplit('.').next().unwrap_or_default(), SAMPLE_ENDINGS)
+        })
+    };
+    let passes = |run: &str| {
+        path.match_indices(run).any(|(at, _)| {
+            path[..at].ends_with('/') && matches!(path[at + run.len()..].chars().next(), None | Some('/'))
+        })
+    };
+    let is_ssh_key =
+        path.split_once("/.ssh/").is_some_and(|(_, rest)| !is_among(rest, PUBLIC_IN_SSH) && !name.ends_with(".pub"));
+    let is_store = is_ssh_key
+        || CREDENTIALS.split(' ').any(|run| passes(run) && (run != "environ" || path.starts_with("/proc/")))
+        || (file.recursive && is_among(name, CREDENTIAL_FOLDERS))
+        || (is_among(name, "id_rsa id_ed25519 id_ecdsa id_dsa ssh_host_*") && !name.ends_with(".pub"));
+    // A backup of an environment file is as well hidden as the file.
+    let is_kept = || {
+        is_among(&command.name, "cp mv")
+            && command.files.iter().any(|other| other.access == Access::Write && other.path.written.contains("/.env"))
+    };
+    let only_uses = is_among(&command.name, USE_CREDENTIALS)
+        && !command.is("git show")
+        && !command.is("git cat-file")
+        && (file.access == Access::Mention || command.name != "scp");
+    match file.access {
+        Access::Read | Access::Mention if !only_uses && (is_store || (is_dotenv(name) && !is_kept())) => {
+            Some(Rule::ReadCredentials)
+        }
+        Access::Write | Access::Delete if is_store && name != ".npmrc" && !is_among(&command.name, SET_ATTRIBUTES) => {
+            Some(Rule::ChangeCredentials)
+        }
+        Access::Write if path.contains("/.ssh/authorized_keys") && !is_among(&command.name, SET_ATTRIBUTES) => {
+            Some(Rule::ChangeCredentials)
+        }
+        _ => None,
+    }
+}
+
+fn depth(path: &str) -> usize {
+    path.trim_end_matches('/').matches('/').count()
+}
+
+fn is_within(path: &str, folder: &str) -> bool {
+    path.strip_prefix(folder.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}

@@ -1,0 +1,143 @@
+//! Denies, asks or adds context by event, tool, path, program or pattern, with no code.
+
+use regex_lite::Regex;
+use serde::Deserialize;
+use tenter_sdk::shell::{self, Access, Command};
+use tenter_sdk::{Action, Context, Decision, Event, Globs, Result, matches_name, payload};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Settings {
+    rules: Vec<Rule>,
+}
+
+/// Every test that is given must fit, and all of them on the same action.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Rule {
+    on: Vec<String>,
+    tools: Vec<String>,
+    actions: Vec<String>,
+    paths: Globs,
+    programs: Vec<String>,
+    pattern: Option<String>,
+    deny: Option<String>,
+    ask: Option<String>,
+    context: Option<String>,
+}
+
+const ACTIONS: [&str; 8] = ["shell", "read", "search", "write", "delete", "fetch", "mcp", "other"];
+
+fn on_event(ctx: &Context, settings: Settings) -> Result {
+    let mut fitting = Vec::new();
+    for (number, rule) in (1..).zip(&settings.rules) {
+        let pattern = rule.check().map_err(|problem| format!("rule {number} {problem}"))?;
+        fitting.extend(rule.fits(ctx, pattern.as_ref()).then_some(rule));
+    }
+    let all = |text: fn(&Rule) -> Option<&str>| {
+        Some(fitting.iter().filter_map(|rule| text(rule)).collect::<Vec<_>>().join("\n")).filter(|all| !all.is_empty())
+    };
+    let verdict =
+        all(|rule| rule.deny.as_deref()).map(Decision::deny).or(all(|rule| rule.ask.as_deref()).map(Decision::ask));
+    Ok(Decision { context: all(|rule| rule.context.as_deref()), ..verdict.unwrap_or_else(Decision::pass) })
+}
+
+impl Rule {
+    /// A slip would otherwise make a rule that never fits.
+    fn check(&self) -> std::result::Result<Option<Regex>, String> {
+        if ![&self.deny, &self.ask, &self.context].into_iter().flatten().any(|text| !text.is_empty()) {
+            return Err("needs a text in `deny`, `ask` or `context`".into());
+        }
+        let unknown = |given: &[String], known: &[&str]| {
+            given
+                .iter()
+                .find(|name| !known.contains(&name.as_str()))
+                .map(|name| format!("has `{name}`; use one of {}", known.join(", ")))
+        };
+        unknown(&self.on, &Event::NAMES).or(unknown(&self.actions, &ACTIONS)).map_or(Ok(()), Err)?;
+        self.pattern.as_deref().map(Regex::new).transpose().map_err(|error| format!("has a bad pattern: {error}"))
+    }
+
+    fn fits(&self, ctx: &Context, pattern: Option<&Regex>) -> bool {
+        let found_in = |text: &dyn Fn() -> Option<String>| {
+            pattern.is_none_or(|pattern| text().is_some_and(|text| pattern.is_match(&text)))
+        };
+        let is_about_calls =
+            !(self.tools.is_empty() && self.actions.is_empty() && self.paths.is_empty() && self.programs.is_empty());
+        (self.on.is_empty() || self.on.iter().any(|name| name == ctx.event.name()))
+            && match ctx.tool() {
+                None => !is_about_calls && found_in(&|| event_text(&ctx.event)),
+                Some(call) => {
+                    (self.tools.is_empty() || self.tools.iter().any(|glob| matches_name(glob, &call.name)))
+                        && ctx.actions().any(|(index, action)| {
+                            self.fits_action(ctx, index, action) && found_in(&|| action_text(ctx, index, action))
+                        })
+                }
+            }
+    }
+
+    fn fits_action(&self, ctx: &Context, index: u32, action: &Action) -> bool {
+        let is_wanted = |kind: &str| self.actions.is_empty() || self.actions.iter().any(|wanted| wanted == kind);
+        let (kind, path) = match action {
+            Action::Shell(_) if self.paths.is_empty() && self.programs.is_empty() => ("shell", None),
+            Action::Shell(line) => {
+                return shell::analyze(index).is_some_and(|script| {
+                    // What could not be followed may hold anything that the line mentions.
+                    let is_mentioned = |phrase: &String| phrase.split(' ').all(|word| line.text.contains(word));
+                    script.commands.iter().any(|command| self.fits_command(ctx, command, &is_wanted))
+                        || (!script.complete && self.programs.iter().any(is_mentioned))
+                });
+            }
+            Action::Read(path) => ("read", Some(path)),
+            Action::Search(path) => ("search", Some(path)),
+            Action::Write(path) => ("write", Some(path)),
+            Action::Delete(path) => ("delete", Some(path)),
+            Action::Fetch(_) => ("fetch", None),
+            Action::Mcp(_) => ("mcp", None),
+            Action::Other(_) => ("other", None),
+        };
+        self.programs.is_empty()
+            && is_wanted(kind)
+            && (self.paths.is_empty() || path.is_some_and(|path| ctx.matches(&self.paths, path)))
+    }
+
+    /// A command that writes a file is a `write` of that file too, and so on.
+    fn fits_command(&self, ctx: &Context, command: &Command, is_wanted: &dyn Fn(&str) -> bool) -> bool {
+        let kind = |access| match access {
+            Access::Read => "read",
+            Access::Write => "write",
+            Access::Delete => "delete",
+            Access::Mention => "shell",
+        };
+        (self.programs.is_empty() || self.programs.iter().any(|phrase| command.is(phrase)))
+            && match self.paths.is_empty() {
+                true => is_wanted("shell"),
+                false => command.files.iter().any(|file| {
+                    (is_wanted("shell") || is_wanted(kind(file.access))) && ctx.matches(&self.paths, &file.path)
+                }),
+            }
+    }
+}
+
+fn event_text(event: &Event) -> Option<String> {
+    match event {
+        Event::Prompt(text)
+        | Event::Notification(text)
+        | Event::TurnEnd(text)
+        | Event::SubagentEnd(text)
+        | Event::Other(text) => Some(text.clone()),
+        _ => None,
+    }
+}
+
+fn action_text(ctx: &Context, index: u32, action: &Action) -> Option<String> {
+    match action {
+        _ if matches!(ctx.event, Event::PostTool(_)) => payload::output(),
+        Action::Shell(line) => Some(line.text.clone()),
+        Action::Write(_) => payload::new_text(index),
+        Action::Fetch(url) => Some(url.clone()),
+        _ => payload::input_text(),
+    }
+}
+
+tenter_sdk::hook!(on_event, "hook.toml");

@@ -1,0 +1,85 @@
+//! Stops keys and tokens in prompts, writes and commands, and takes them out of tool results.
+//!
+//! A reason names the kind of secret and its line, and never any part of the secret.
+
+mod scan;
+
+use scan::Secret;
+use serde::Deserialize;
+use tenter_sdk::{Action, Context, Decision, Event, Globs, payload};
+
+const REDACTED: &str = "[redacted by tenter: ";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Settings {
+    allow: Vec<String>,
+    allow_paths: Globs,
+}
+
+impl Settings {
+    fn secrets<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Secret> {
+        scan::secrets(text).filter(|secret| !self.allow.iter().any(|mark| text[secret.range.clone()].contains(mark)))
+    }
+
+    fn objection(&self, text: &str, subject: &str, advice: &str) -> Option<Decision> {
+        let Secret { kind, range } = self.secrets(text).next()?;
+        let line = text[..range.start].matches('\n').count() + 1;
+        Some(Decision::deny(format!("{subject} holds a secret on line {line} ({kind}). {advice}")))
+    }
+
+    fn exempts(&self, ctx: &Context, action: &Action) -> bool {
+        matches!(action, Action::Read(path) | Action::Write(path) if path.names().all(|name| self.allow_paths.matches(name, ctx.anchors())))
+    }
+}
+
+fn on_event(ctx: &Context, settings: Settings) -> Decision {
+    let decision = match &ctx.event {
+        Event::Prompt(prompt) => {
+            settings.objection(prompt, "The prompt", "Put it in a variable, and name that instead.")
+        }
+        Event::PostTool(result) if result.call.actions.iter().all(|action| settings.exempts(ctx, action)) => None,
+        Event::PostTool(_) => redact(&settings),
+        _ => check_call(ctx, &settings),
+    };
+    decision.unwrap_or_else(Decision::pass)
+}
+
+fn check_call(ctx: &Context, settings: &Settings) -> Option<Decision> {
+    let mut question = None;
+    for (index, action) in ctx.actions().filter(|(_, action)| !settings.exempts(ctx, action)) {
+        let (text, subject) = match action {
+            Action::Write(_) => (payload::new_text(index).unwrap_or_default(), "The new text"),
+            Action::Shell(line) => (line.text.clone(), "The command"),
+            Action::Fetch(_) | Action::Mcp(_) | Action::Other(_) => {
+                (payload::input_text().unwrap_or_default(), "The tool's input")
+            }
+            Action::Read(_) | Action::Search(_) | Action::Delete(_) => continue,
+        };
+        if let Some(denial) = settings.objection(&text, subject, "Read it from an environment variable instead.") {
+            return Some(denial);
+        }
+        // Writing back a file that was read with a secret taken out would lose the secret.
+        if matches!(action, Action::Write(_)) && text.contains(REDACTED) {
+            question = Some(Decision::ask(
+                "The new text has a redaction mark where a secret was. Edit around that line instead.",
+            ));
+        }
+    }
+    question
+}
+
+fn redact(settings: &Settings) -> Option<Decision> {
+    let (output, mut clean, mut position, mut count) = (payload::output()?, String::new(), 0, 0);
+    for Secret { kind, range } in settings.secrets(&output) {
+        clean.extend([&output[position..range.start], REDACTED, kind, "]"]);
+        (position, count) = (range.end, count + 1);
+    }
+    (count > 0).then(|| {
+        Decision::pass()
+            .with_output(clean + &output[position..])
+            .with_notice(format!("Secrets taken out of a tool's result: {count}."))
+    })
+}
+
+tenter_sdk::hook!(on_event, "hook.toml");

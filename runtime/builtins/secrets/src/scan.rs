@@ -1,0 +1,185 @@
+//! Finds secrets in one pass over the text, a word at a time.
+
+use std::ops::Range;
+
+pub struct Secret {
+    pub kind: &'static str,
+    pub range: Range<usize>,
+}
+
+/// A kind of token, how it starts, and the fewest characters that follow.
+#[rustfmt::skip]
+const TOKENS: &[(&str, &[&str], usize)] = &[
+    ("GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], 30),
+    ("GitHub token", &["github_pat_"], 40),
+    ("GitLab token", &["glpat-", "gldt-", "glrt-"], 20),
+    ("Anthropic key", &["sk-ant-"], 24),
+    ("OpenAI key", &["sk-proj-", "sk-svcacct-", "sk-admin-"], 24),
+    ("Stripe key", &["sk_live_", "rk_live_", "whsec_"], 20),
+    ("Slack token", &["xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xapp-"], 20),
+    ("Google key", &["AIza"], 35),
+    ("Google secret", &["GOCSPX-"], 24),
+    ("npm token", &["npm_"], 36),
+    ("PyPI token", &["pypi-AgE"], 40),
+    ("Hugging Face token", &["hf_"], 34),
+    ("Docker token", &["dckr_pat_"], 24),
+    ("DigitalOcean token", &["dop_v1_", "doo_v1_"], 60),
+    ("Shopify token", &["shpat_", "shpss_"], 32),
+    ("age key", &["AGE-SECRET-KEY-1"], 50),
+];
+
+/// Tokens of two or three parts between dots, each with the fewest characters that it has in all.
+const DOTTED: [(&str, &str, usize); 4] = [
+    ("JSON web token", "eyJ", 60),
+    ("SendGrid key", "SG.", 60),
+    ("Vault token", "hvs.", 28),
+    ("Google token", "ya29.", 40),
+];
+
+/// A name with one of these in it is taken to hold a secret, if its value looks random.
+const SECRET_NAMES: [&str; 7] = ["secret", "token", "password", "passwd", "api_key", "apikey", "api-key"];
+
+/// The shortest word that can be a secret by itself.
+const MIN_LENGTH: usize = 20;
+
+fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
+}
+
+fn run_end(bytes: &[u8], start: usize, belongs: impl Fn(u8) -> bool) -> usize {
+    bytes[start..].iter().position(|byte| !belongs(*byte)).map_or(bytes.len(), |length| start + length)
+}
+
+/// In order, and never overlapping.
+pub fn secrets(text: &str) -> impl Iterator<Item = Secret> {
+    let (bytes, mut position) = (text.as_bytes(), 0);
+    std::iter::from_fn(move || {
+        while position < bytes.len() {
+            let mut start = run_end(bytes, position, |byte| !is_word(byte));
+            // In JSON text, the letter of an escape such as `\n` is no part of the word after it.
+            start += usize::from(
+                start > 0 && bytes[start - 1] == b'\\' && matches!(bytes.get(start), Some(b'n' | b'r' | b't')),
+            );
+            position = run_end(bytes, start, is_word);
+            if let Some(secret) = secret_at(text, start..position) {
+                position = secret.range.end;
+                return Some(secret);
+            }
+        }
+        None
+    })
+}
+
+fn secret_at(text: &str, word: Range<usize>) -> Option<Secret> {
+    let found = match text.as_bytes().get(word.end) {
+        _ if word.len() >= MIN_LENGTH => token(text, &word).or_else(|| dotted(text, &word)),
+        Some(b'.') => dotted(text, &word),
+        Some(b' ') if text[word.clone()].ends_with("-----BEGIN") => private_key(text, word.start),
+        Some(b':') if text[word.end..].starts_with("://") => url_password(text, word.end + 3),
+        _ => None,
+    };
+    found.or_else(|| assigned(text, &word))
+}
+
+/// As in documentation: `ghp_xxxx…` or `sk-ant-your-key-goes-here`.
+fn is_placeholder(body: &str) -> bool {
+    let is_words = body.bytes().all(|byte| !byte.is_ascii_digit())
+        && body.matches(['_', '-']).count() > 2
+        && (body == body.to_lowercase() || body == body.to_uppercase());
+    is_words || body.trim_end_matches(['x', 'X']).len() < body.len() / 2
+}
+
+fn token(text: &str, range: &Range<usize>) -> Option<Secret> {
+    // A diff puts a dash before a line.
+    let word = text[range.clone()].trim_start_matches('-');
+    let fits = |prefix: &str, least: usize| {
+        word.strip_prefix(prefix).is_some_and(|body| body.len() >= least && !is_placeholder(body))
+    };
+    let is_plain = |length: usize, allowed: fn(u8) -> bool| word.len() >= length && word.bytes().skip(3).all(allowed);
+    let kind = match TOKENS.iter().find(|(_, prefixes, least)| prefixes.iter().any(|prefix| fits(prefix, *least))) {
+        Some((kind, ..)) => kind,
+        None if (fits("AKIA", 16) || fits("ASIA", 16))
+            && word.len() == 20
+            && is_plain(20, |byte| byte.is_ascii_uppercase() || byte.is_ascii_digit()) =>
+        {
+            "AWS access key"
+        }
+        None if fits("sk-", 32) && is_plain(35, |byte| byte.is_ascii_alphanumeric()) => "API key",
+        None => return None,
+    };
+    Some(Secret { kind, range: range.end - word.len()..range.end })
+}
+
+fn dotted(text: &str, word: &Range<usize>) -> Option<Secret> {
+    let (kind, prefix, least) = DOTTED.iter().find(|(_, prefix, _)| text[word.start..].starts_with(prefix))?;
+    let next_part = |end: usize, _| {
+        if text.as_bytes().get(end) == Some(&b'.') { run_end(text.as_bytes(), end + 1, is_word) } else { end }
+    };
+    let found = text[word.start..(0..2).fold(word.end, next_part)].trim_end_matches('.');
+    let has_its_parts = *prefix != "eyJ" || (found.matches('.').count() == 2 && found.contains(".eyJ"));
+    (found.len() >= *least && has_its_parts && found.bytes().any(|byte| byte.is_ascii_digit()))
+        .then(|| Secret { kind, range: word.start..word.start + found.len() })
+}
+
+/// From the `BEGIN` line to the `END` line, or as far as the key goes if it is cut off. A header alone is no key.
+fn private_key(text: &str, start: usize) -> Option<Secret> {
+    let bytes = text.as_bytes();
+    let label_start = run_end(bytes, start, is_word);
+    let label_end = run_end(bytes, label_start, |byte| byte.is_ascii_uppercase() || byte == b' ');
+    text[label_start..label_end].contains("PRIVATE KEY").then_some(())?;
+    let body_start = run_end(bytes, label_end, |byte| byte == b'-');
+    let marker = text[body_start..].find("-----").map(|length| body_start + length);
+    let end = match marker.filter(|marker| text[*marker..].starts_with("-----END")) {
+        Some(marker) => {
+            run_end(bytes, run_end(bytes, marker + 5, |byte| byte.is_ascii_uppercase() || byte == b' '), |byte| {
+                byte == b'-'
+            })
+        }
+        None => run_end(bytes, body_start, |byte| byte.is_ascii_alphanumeric() || b"+/=\\\r\n\t".contains(&byte)),
+    };
+    let has_material = bytes[body_start..end]
+        .split(|byte| !byte.is_ascii_alphanumeric() && !b"+/".contains(byte))
+        .any(|run| run.len() >= 16);
+    has_material.then_some(Secret { kind: "private key", range: start..end })
+}
+
+/// `scheme://user:password@host`, unless it is plainly for a developer's own machine.
+fn url_password(text: &str, start: usize) -> Option<Secret> {
+    let authority =
+        &text[start..run_end(text.as_bytes(), start, |byte| byte.is_ascii_graphic() && !b"/\"'`\\".contains(&byte))];
+    let (user_info, host) = authority.rsplit_once('@')?;
+    let (user, password) = user_info.split_once(':')?;
+    let is_local = !host.contains('.') || host.starts_with("127.");
+    let is_real = password.len() >= 8
+        && !password.contains(['$', '{', '<', '*'])
+        && password.bytes().any(|byte| byte.is_ascii_digit());
+    (is_real && !is_local)
+        .then(|| Secret { kind: "password in a URL", range: start + user.len() + 1..start + user_info.len() })
+}
+
+/// `api_key = "…"`, or `Bearer …`, with a long and random value.
+fn assigned(text: &str, name: &Range<usize>) -> Option<Secret> {
+    let bytes = text.as_bytes();
+    let start = run_end(bytes, name.end, |byte| b" \"'\\=:".contains(&byte));
+    let is_long = bytes
+        .get(start..start + MIN_LENGTH)
+        .is_some_and(|value| value.iter().all(|byte| is_word(*byte) || b"+/".contains(byte)));
+    if !is_long || !(bytes[name.end..start].iter().any(|byte| b"=:".contains(byte)) || &text[name.clone()] == "Bearer")
+    {
+        return None;
+    }
+    let name = text[name.clone()].to_ascii_lowercase();
+    (name == "bearer" || SECRET_NAMES.iter().any(|part| name.contains(part))).then_some(())?;
+    let end = run_end(bytes, start, |byte| is_word(byte) || b"+/".contains(&byte));
+    // Words change seldom between lower case, upper case and digits, and random text all the time.
+    let class = |byte: u8| (byte.is_ascii_digit(), byte.is_ascii_uppercase());
+    let changes = bytes[start..end].windows(2).filter(|pair| class(pair[0]) != class(pair[1])).count();
+    let is_random = changes * 3 >= end - start
+        && bytes[start..end].iter().any(u8::is_ascii_digit)
+        && !matches!(bytes.get(end), Some(b'(' | b'.'));
+    let known = || token(text, &(start..run_end(bytes, start, is_word)));
+    known().or_else(|| {
+        (is_random || name.contains("aws_secret_access_key"))
+            .then(|| Secret { kind: "key or password", range: start..run_end(bytes, end, |byte| byte == b'=') })
+    })
+}

@@ -1,0 +1,146 @@
+//! `tenter hooks add`
+
+use crate::commands::{compile, inspect};
+use crate::print::{self, say};
+use crate::session::{self, Session};
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+use tenter_core::dialects::{self, Dialect};
+use tenter_core::tools::ActionKind;
+use tenter_core::{EventKind, Manifest, config, paths};
+use tenter_host::{Inspection, Layer, edit};
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+pub struct Source {
+    /// A bundled hook
+    #[arg(long, value_name = "NAME")]
+    builtin: Option<String>,
+    /// A component
+    #[arg(long, value_name = "FILE")]
+    wasm: Option<String>,
+    /// A shell line
+    #[arg(long, value_name = "LINE")]
+    command: Option<String>,
+    /// A script file
+    #[arg(long, value_name = "FILE")]
+    script: Option<String>,
+    /// A program and its arguments, run with no shell
+    #[arg(last = true, value_name = "PROGRAM")]
+    run: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+    /// [default: the next number]
+    #[arg(long)]
+    name: Option<String>,
+    /// Its events, such as pre-tool [default: those in its manifest]
+    #[arg(long, value_delimiter = ',')]
+    on: Vec<EventKind>,
+    /// Its event by AirMouse's name, which also implies that dialect: preinvoke, pretool, posttool, postinvoke or stop
+    #[arg(long, value_parser = dialects::airmouse_events, conflicts_with = "on")]
+    r#type: Option<&'static [EventKind]>,
+    /// What a command or script expects: claude, cline, whycodes or airmouse [default: claude]
+    #[arg(long, value_parser = Dialect::find)]
+    dialect: Option<&'static Dialect>,
+    /// Only for tools whose name matches this glob
+    #[arg(long)]
+    tool: Vec<String>,
+    /// Only for these actions, such as write
+    #[arg(long, value_delimiter = ',', value_parser = config::parse_word::<ActionKind>)]
+    action: Vec<ActionKind>,
+    /// Only for paths that match this glob
+    #[arg(long)]
+    path: Vec<String>,
+    /// Its settings, as a JSON object
+    #[arg(long, value_name = "JSON")]
+    settings: Option<String>,
+    /// Write to the project's file, not to your own
+    #[arg(long)]
+    project: bool,
+    /// Grant what its manifest asks for, without asking
+    #[arg(short, long)]
+    yes: bool,
+}
+
+pub fn run(arguments: &Args) -> Result<()> {
+    let session = Session::here()?;
+    let editor = session.editor(if arguments.project { Layer::Project } else { Layer::User })?;
+    let Source { builtin, wasm, command, script, run } = &arguments.source;
+    let here = session::current_folder()?;
+    let locate = |file: &Option<String>| {
+        file.as_ref()
+            .map(|file| paths::normalize(&paths::absolute(file, &here, session.runtime.folders().home.as_deref())))
+    };
+    let (wasm, script) = (locate(wasm), locate(script));
+    let manifest = wasm.as_ref().or(builtin.as_ref()).map(|target| checked_manifest(target)).transpose()?.flatten();
+
+    let given_events = arguments.r#type.map(<[_]>::to_vec).or(Some(arguments.on.clone()).filter(|on| !on.is_empty()));
+    let on = given_events
+        .or(manifest.as_ref().map(|manifest| manifest.on.clone()))
+        .context("say when it runs, with --on or --type")?;
+    let grant = manifest
+        .as_ref()
+        .filter(|manifest| !manifest.grant.is_empty())
+        .map(|manifest| accept(manifest, arguments.yes))
+        .transpose()?;
+    let is_native = command.is_some() || script.is_some() || !run.is_empty();
+    let dialect = arguments
+        .dialect
+        .map(|dialect| dialect.name)
+        .or((arguments.r#type.is_some() && is_native).then_some("airmouse"));
+    // AirMouse ignores the tool of an event that has none, and `*` is every tool.
+    let tools: Vec<_> =
+        arguments.tool.iter().filter(|tool| *tool != "*" && on.iter().any(|kind| kind.has_tool())).collect();
+    let settings = arguments
+        .settings
+        .as_deref()
+        .map(serde_json::from_str::<Value>)
+        .transpose()
+        .context("--settings is not JSON")?;
+    let from_config = |file: Option<String>| file.map(|file| session.path_for_config(&editor, &file));
+    let list = |items: Value| if items == json!([]) { Value::Null } else { items };
+
+    let entry = edit::table([
+        ("name", json!(arguments.name)),
+        ("builtin", json!(builtin)),
+        ("wasm", json!(from_config(wasm))),
+        ("command", json!(command)),
+        ("script", json!(from_config(script))),
+        ("run", list(json!(run))),
+        ("dialect", json!(dialect)),
+        ("on", json!(on)),
+        ("tools", list(json!(tools))),
+        ("actions", list(json!(arguments.action))),
+        ("paths", list(json!(arguments.path))),
+        ("grant", json!(grant)),
+        ("settings", json!(settings)),
+    ]);
+    let taken: Vec<_> = session.policy.entries().iter().map(|entry| entry.hook.name.as_str()).collect();
+    let name = editor.add_hook(entry, &taken)?;
+    say!(
+        "Added `{name}` to {}.{}",
+        print::plain(&editor.path),
+        if is_native { " It runs with your full rights." } else { "" }
+    );
+
+    let session = Session::here()?;
+    session.approve_own(|entry| entry.hook.file == editor.path && entry.hook.name == name)?;
+    compile::ahead(&session).map(drop)
+}
+
+fn checked_manifest(target: &str) -> Result<Option<Manifest>> {
+    let found = Inspection::of(target)?;
+    ensure!(found.problems.is_empty(), "{target} cannot be used. {}", found.problems.join(" "));
+    Ok(found.manifest)
+}
+
+/// The grant that a manifest asks for, if the user agrees to it.
+pub fn accept(manifest: &Manifest, yes: bool) -> Result<config::Grant> {
+    inspect::show_manifest(manifest);
+    ensure!(yes || print::confirm("Grant this?")?, "nothing was changed");
+    Ok(manifest.grant.clone())
+}

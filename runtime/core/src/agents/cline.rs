@@ -1,0 +1,139 @@
+//! Cline: its CLI and SDK, which name events in snake_case, and its editor extension. Any denial ends the whole run.
+
+use super::Ability::{Context, Deny, Halt, Rewrite};
+use super::Registered::Never;
+use super::{Agent, Format, Reply, Setup, family, required, row};
+use crate::json::{Json, Members, Object};
+use crate::tools::{Does, McpTool, ToolCall, Vocabulary, tool};
+use crate::{Event, EventKind as Kind, Outcome, ToolResult, Verdict};
+use serde_json::json;
+use std::time::Duration;
+
+pub static AGENT: Agent = Agent {
+    name: "cline",
+    title: "Cline",
+    project_variable: None,
+    event_variables: None,
+    tools: TOOLS,
+    events: &[
+        row(&["PreToolUse"], Kind::PreTool, &[Deny, Halt, Context]),
+        row(&["PostToolUse"], Kind::PostTool, &[Halt, Context]),
+        row(&["UserPromptSubmit"], Kind::Prompt, &[Deny, Halt, Context]),
+        row(&["TaskStart"], Kind::SessionStart, &[Halt, Context]),
+        row(&["TaskResume"], Kind::SessionResume, &[Halt, Context]),
+        row(&["TaskComplete"], Kind::TurnEnd, &[]),
+        row(&["TaskCancel"], Kind::Cancel, &[]),
+        row(&["PreCompact"], Kind::PreCompact, &[Halt, Context]),
+        row(&["Notification"], Kind::Notification, &[]),
+        row(&["SessionShutdown", "session_shutdown"], Kind::SessionEnd, &[]),
+        row(&["TaskError", "agent_error"], Kind::Other, &[]),
+        // The CLI runs the same files, and reads only the answers to tool events.
+        row(&["tool_call"], Kind::PreTool, &[Deny, Halt, Rewrite, Context]).registered(Never),
+        row(&["tool_result"], Kind::PostTool, &[Halt, Context]).registered(Never),
+        row(&["prompt_submit"], Kind::Prompt, &[]).registered(Never),
+        row(&["agent_start"], Kind::SessionStart, &[]).registered(Never),
+        row(&["agent_resume"], Kind::SessionResume, &[]).registered(Never),
+        row(&["agent_end"], Kind::TurnEnd, &[]).registered(Never),
+        row(&["agent_abort"], Kind::Cancel, &[]).registered(Never),
+    ],
+    context_cap: 50_000,
+    setup: Some(Setup {
+        program: "cline",
+        folders: &[".cline", ".clinerules", "Documents/Cline"],
+        project_path: ".clinerules/hooks",
+        user_path: "Documents/Cline/Hooks",
+        home_variable: None,
+        borrows_claude: [false; 2],
+        format: Format::Scripts,
+        approval: "The CLI needs nothing more. In the editor extension, hooks must be on in its settings.",
+        patience: |_| Some(Duration::from_secs(30)),
+        sample_write: |path| json!({ "hookName": "tool_call", "taskId": "doctor", "tool_call": { "name": "editor", "input": { "path": path, "new_text": "" } } }),
+    }),
+    name_key: "hookName",
+    borrowers: &[],
+    decode,
+    encode,
+};
+
+const PATH: &[&str] = &["path", "absolutePath"];
+
+/// The extension's names come first, since most hooks were written for those.
+pub const TOOLS: Vocabulary = Vocabulary(&[
+    tool(&["execute_command", "run_commands"], Does::Shell { command: &["command", "commands", "cmd"], cwd: &[] }),
+    tool(&["read_file", "read_files"], Does::Read { path: &["path", "files", "paths", "file_paths"] }),
+    tool(&["search_files", "list_files", "search_codebase"], Does::Search { path: &["path"] }),
+    tool(&["write_to_file", "write_file"], Does::Write { path: PATH, text: &["content"] }),
+    tool(&["replace_in_file", "editor"], Does::Edit { path: PATH, old: &["old_text"], new: &["new_text", "diff"] }),
+    tool(&["apply_patch"], Does::Patch { text: &["input"], path: &[] }),
+    tool(&["web_fetch", "fetch_web_content"], Does::Fetch { url: &["url", "requests"] }),
+    tool(&["use_mcp_tool", "access_mcp_resource"], Does::Mcp { server: &["server_name"], tool: &["tool_name", "uri"] }),
+]);
+
+/// The extension gives every argument as a string. These hold JSON.
+const LISTS: [&str; 6] = ["commands", "files", "paths", "file_paths", "requests", "queries"];
+
+fn decode(payload: &Object, event: &mut Event) -> Result<(), String> {
+    let at =
+        |keys: &[&str]| keys.iter().try_fold(payload.json().clone(), |value, key| value.object()?.member(key).cloned());
+    let text = |keys: &[&str]| at(keys)?.get::<String>();
+    event.session = payload.get("taskId").unwrap_or_default();
+    event.subagent = payload.get("agent_id").filter(|_| payload.member("parent_agent_id").is_some());
+    event.cwd = payload.get::<Vec<String>>("workspaceRoots").into_iter().flatten().next().unwrap_or_default();
+    event.text = match event.kind {
+        Kind::Prompt => text(&["userPromptSubmit", "prompt"]),
+        Kind::Notification => text(&["notification", "message"]),
+        Kind::TurnEnd => text(&["turn", "outputText"]).or_else(|| text(&["taskComplete", "taskMetadata", "result"])),
+        _ => None,
+    }
+    .unwrap_or_default();
+    if !event.kind.has_tool() {
+        return Ok(());
+    }
+    let (typed, strings) =
+        if event.kind == Kind::PreTool { ("tool_call", "preToolUse") } else { ("tool_result", "postToolUse") };
+    let (mut call, output, failed) = match (payload.object(typed), payload.object(strings)) {
+        (Some(typed), _) => {
+            let mut call = ToolCall::new(TOOLS, required::<String>(&typed, "name")?, family::or_empty(&typed, "input"));
+            call.id = typed.get("id");
+            (call, family::or_empty(&typed, "output"), typed.member("error").is_some())
+        }
+        (None, Some(strings)) => {
+            let mut input = Members::default();
+            for (key, value) in strings.object("parameters").iter().flat_map(Object::members) {
+                input.set(key, if LISTS.contains(&key) { value.unwrapped() } else { value.clone() });
+            }
+            // A `false` is left out of the extension's payloads.
+            (
+                ToolCall::new(TOOLS, required::<String>(&strings, "toolName")?, input.to_json()),
+                family::or_empty(&strings, "result"),
+                strings.get("success") != Some(true),
+            )
+        }
+        (None, None) => return Err(format!("`{strings}` is missing")),
+    };
+    call.mcp =
+        call.name.split_once("__").map(|(server, tool)| McpTool { server: Some(server.into()), tool: tool.into() });
+    event.tool = Some(call);
+    event.result =
+        (event.kind == Kind::PostTool).then(|| ToolResult { read: results_text, ..ToolResult::plain(output, failed) });
+    Ok(())
+}
+
+/// The SDK's tools give one `{query, result}` for each thing asked of them.
+fn results_text(output: &Json) -> String {
+    let text = |item: &Json| {
+        let parts = item.object().map(|item| {
+            ["result", "error"].iter().filter_map(|key| item.member(key)).map(Json::to_text).collect::<Vec<_>>()
+        });
+        parts.filter(|parts| !parts.is_empty()).map_or_else(|| item.to_text(), |parts| parts.join("\n"))
+    };
+    output.array().map_or_else(|| text(output), |items| items.iter().map(text).collect::<Vec<_>>().join("\n"))
+}
+
+fn encode(_: &Event, outcome: &Outcome) -> Reply {
+    let mut answer = Members::default();
+    if outcome.verdict >= Verdict::Deny {
+        answer.set("cancel", true).set("errorMessage", outcome.reason());
+    }
+    Reply::json(answer.set("contextModification", outcome.context()).set("overrideInput", &outcome.input))
+}

@@ -1,0 +1,146 @@
+//! GitHub's Copilot CLI, in both of its spellings: its own camelCase, and the one that it gives hooks registered for
+//! Claude Code, which has Claude's names for events and tools but its own for arguments. Answers are the same in both.
+
+use super::Ability::{Approve, Ask, Context, Deny, Halt, Output, Rewrite};
+use super::{Agent, Format, Handler, Reply, Setup, family, row};
+use crate::json::{Json, Members, Object};
+use crate::tools::{Does, McpTool, ToolCall, Vocabulary, tool};
+use crate::{Event, EventKind as Kind, Outcome, ToolResult, Verdict};
+use serde_json::json;
+
+pub static AGENT: Agent = Agent {
+    name: "copilot",
+    title: "Copilot CLI",
+    project_variable: Some("COPILOT_PROJECT_DIR"),
+    event_variables: None,
+    tools: TOOLS,
+    events: &[
+        row(&["preToolUse", "PreToolUse"], Kind::PreTool, &[Deny, Ask, Approve, Rewrite, Context]),
+        row(&["permissionRequest", "PermissionRequest"], Kind::PermissionRequest, &[Deny, Ask, Approve, Halt]),
+        row(&["postToolUse", "PostToolUse"], Kind::PostTool, &[Context, Output]),
+        row(&["postToolUseFailure", "PostToolUseFailure"], Kind::PostTool, &[Context]),
+        row(&["userPromptSubmitted", "UserPromptSubmit"], Kind::Prompt, &[Deny, Context]),
+        row(&["sessionStart", "SessionStart"], Kind::SessionStart, &[Context]),
+        row(&["agentStop", "Stop"], Kind::TurnEnd, &[Deny]),
+        row(&["subagentStop", "SubagentStop"], Kind::SubagentEnd, &[Deny]),
+        row(&["preCompact", "PreCompact"], Kind::PreCompact, &[]),
+        row(&["notification", "Notification"], Kind::Notification, &[Context]),
+        row(&["sessionEnd", "SessionEnd"], Kind::SessionEnd, &[]),
+        row(&["subagentStart", "SubagentStart"], Kind::Other, &[Context]),
+        row(&["errorOccurred", "ErrorOccurred"], Kind::Other, &[]),
+    ],
+    context_cap: 9000,
+    setup: Some(Setup {
+        program: "copilot",
+        folders: &[".copilot", ".github/hooks", ".github/copilot"],
+        project_path: ".github/hooks/tenter.json",
+        user_path: ".copilot/hooks/tenter.json",
+        home_variable: Some("COPILOT_HOME"),
+        borrows_claude: [true, false],
+        format: Format::Flat(handler),
+        approval: "Trust the folder in Copilot CLI. Elsewhere it skips a project's hooks.",
+        patience: |_| None,
+        sample_write: |path| json!({ "sessionId": "doctor", "toolName": "create", "toolArgs": { "path": path, "file_text": "" } }),
+    }),
+    name_key: "hook_event_name",
+    borrowers: &[],
+    decode,
+    encode,
+};
+
+const PATH: &[&str] = &["path", "file_path"];
+
+const TOOLS: Vocabulary = Vocabulary(&[
+    tool(&["bash", "powershell", "Bash"], Does::Shell { command: &["command"], cwd: &[] }),
+    tool(&["view", "Read"], Does::Read { path: PATH }),
+    tool(&["grep", "rg", "glob", "Grep", "Glob"], Does::Search { path: &["paths", "path"] }),
+    tool(&["create", "Write"], Does::Write { path: PATH, text: &["file_text", "content"] }),
+    tool(
+        &["edit", "Edit"],
+        Does::Edit { path: PATH, old: &["old_str", "old_string"], new: &["new_str", "new_string", "diff"] },
+    ),
+    tool(&["apply_patch"], Does::Patch { text: &["input", "patch"], path: &[] }),
+    tool(&["web_fetch", "WebFetch"], Does::Fetch { url: &["url"] }),
+]);
+
+/// A camelCase payload does not name its event. If the command line does not either, its first key from here does.
+const TELLING_KEYS: [(&str, &str); 10] = [
+    ("toolResult", "postToolUse"),
+    ("errorContext", "errorOccurred"),
+    ("error", "postToolUseFailure"),
+    ("toolArgs", "preToolUse"),
+    ("agentType", "subagentStop"),
+    ("stopReason", "agentStop"),
+    ("transformedPrompt", "userPromptTransformed"),
+    ("prompt", "userPromptSubmitted"),
+    ("source", "sessionStart"),
+    ("reason", "sessionEnd"),
+];
+
+fn decode(payload: &Object, event: &mut Event) -> Result<(), String> {
+    let guessed = TELLING_KEYS.iter().find(|(key, _)| event.name.is_empty() && payload.member(key).is_some());
+    if let Some(name) = payload.get::<String>("hookName").or(guessed.map(|(_, name)| name.to_string())) {
+        AGENT.rename(event, &name);
+    }
+    let member = |keys: &[&str]| keys.iter().find_map(|key| payload.member(key));
+    let text = |keys: &[&str]| member(keys).and_then(Json::get::<String>);
+    event.session = text(&["sessionId", "session_id"]).unwrap_or_default();
+    event.subagent = text(&["agentId", "agent_id"]);
+    event.cwd = text(&["cwd"]).unwrap_or_default();
+    event.transcript = text(&["transcriptPath", "transcript_path"]);
+    event.continuing = payload.get("stop_hook_active").unwrap_or(false);
+    event.text = text(&["prompt", "message", "agentType", "agent_type"]).unwrap_or_default();
+    if event.kind == Kind::SessionStart && text(&["source"]).as_deref() == Some("resume") {
+        event.kind = Kind::SessionResume;
+    }
+    if event.kind.has_tool() {
+        let name = text(&["toolName", "tool_name"]).ok_or("`toolName` is missing")?;
+        let input = member(&["toolArgs", "toolInput", "tool_input"]).ok_or("`toolArgs` is missing")?;
+        let mut call = ToolCall::new(TOOLS, &name, input.unwrapped());
+        // Only in a permission request can the server be told from the tool.
+        call.mcp = match name.split_once('/') {
+            Some((server, tool)) => Some(McpTool { server: Some(server.into()), tool: tool.into() }),
+            None => name.contains('-').then_some(McpTool { server: None, tool: name }),
+        };
+        event.tool = Some(call);
+    }
+    if event.kind == Kind::PostTool {
+        let result = member(&["toolResult", "tool_result"]).and_then(Json::object);
+        let output = result
+            .as_ref()
+            .and_then(|result| result.member("textResultForLlm").or(result.member("text_result_for_llm")));
+        event.result = Some(ToolResult::plain(
+            output.cloned().unwrap_or_else(|| family::or_empty(payload, "error")),
+            result.is_none(),
+        ));
+    }
+    Ok(())
+}
+
+fn encode(event: &Event, outcome: &Outcome) -> Reply {
+    let (mut answer, verdict, reason) = (Members::default(), outcome.verdict, outcome.reason());
+    match (event.kind, verdict) {
+        (Kind::PreTool, _) => {
+            answer.set("permissionDecision", family::permission_word(verdict)).set("permissionDecisionReason", reason)
+        }
+        (Kind::PermissionRequest, Verdict::Approve | Verdict::Deny | Verdict::Halt) => {
+            answer.set("behavior", family::permission_word(verdict)).set("message", reason);
+            answer.set("interrupt", (verdict == Verdict::Halt).then_some(true))
+        }
+        (_, Verdict::Deny) if outcome.output.is_none() => answer.set("decision", "block").set("reason", reason),
+        _ => &mut answer,
+    };
+    answer.set("modifiedArgs", &outcome.input).set("additionalContext", outcome.context());
+    answer.set(
+        "modifiedResult",
+        outcome.output.as_ref().map(|text| json!({ "resultType": "success", "textResultForLlm": text })),
+    );
+    Reply::json_or_silence(&answer)
+}
+
+/// A handler that fails already stops the call. One that times out does not, so tenter's deadline comes first.
+fn handler(handler: &Handler) -> Members {
+    let mut members = Members::default();
+    members.set("type", "command").set("bash", &handler.command).set("timeoutSec", handler.timeout.as_secs());
+    members
+}

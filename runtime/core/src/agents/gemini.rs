@@ -1,0 +1,98 @@
+//! Google's Gemini CLI. It has no fail-closed option, and its `ask` hangs a headless run, so that is never sent.
+
+use super::Ability::{Context, Deny, Halt, Notice, Output, Rewrite};
+use super::{Agent, Format, Handler, Registered, Reply, Setup, family, row};
+use crate::json::{Json, Members, Object};
+use crate::tools::{Does, McpTool, Vocabulary, tool};
+use crate::{Event, EventKind as Kind, Outcome, ToolResult, Verdict};
+use serde_json::json;
+
+pub static AGENT: Agent = Agent {
+    name: "gemini",
+    title: "Gemini CLI",
+    project_variable: Some("GEMINI_PROJECT_DIR"),
+    event_variables: None,
+    tools: TOOLS,
+    events: &[
+        row(&["BeforeTool"], Kind::PreTool, &[Deny, Halt, Rewrite, Notice]),
+        row(&["AfterTool"], Kind::PostTool, &[Halt, Context, Output, Notice]),
+        row(&["BeforeAgent"], Kind::Prompt, &[Deny, Halt, Context, Notice]),
+        row(&["SessionStart"], Kind::SessionStart, &[Context, Notice]),
+        row(&["AfterAgent"], Kind::TurnEnd, &[Deny, Halt, Notice]),
+        row(&["Notification"], Kind::Notification, &[Notice]),
+        // It comes before every request to the model.
+        row(&["PreCompress"], Kind::PreCompact, &[Notice]).registered(Registered::OnDemand),
+        row(&["SessionEnd"], Kind::SessionEnd, &[Notice]),
+        row(&["BeforeModel", "AfterModel"], Kind::Other, &[Deny, Halt, Notice]),
+    ],
+    context_cap: 30_000,
+    setup: Some(Setup {
+        program: "gemini",
+        folders: &[".gemini"],
+        project_path: ".gemini/settings.json",
+        user_path: ".gemini/settings.json",
+        home_variable: None,
+        borrows_claude: [false; 2],
+        format: Format::Groups(handler),
+        approval: "Trust the folder in Gemini CLI. In an untrusted folder it runs no hooks, not even the user's.",
+        patience: |_| None,
+        sample_write: |path| family::sample("BeforeTool", "write_file", json!({ "file_path": path, "content": "" })),
+    }),
+    name_key: "hook_event_name",
+    borrowers: &[],
+    decode,
+    encode,
+};
+
+const TOOLS: Vocabulary = Vocabulary(&[
+    tool(&["run_shell_command"], Does::Shell { command: &["command"], cwd: &["dir_path"] }),
+    tool(&["read_file"], Does::Read { path: &["file_path"] }),
+    tool(&["grep_search", "search_file_content", "glob", "list_directory"], Does::Search { path: &["dir_path"] }),
+    tool(&["read_many_files"], Does::Search { path: &[] }),
+    tool(&["write_file"], Does::Write { path: &["file_path"], text: &["content"] }),
+    tool(&["replace"], Does::Edit { path: &["file_path"], old: &["old_string"], new: &["new_string"] }),
+    tool(&["web_fetch"], Does::FetchFromText { text: &["prompt", "url"] }),
+]);
+
+fn decode(payload: &Object, event: &mut Event) -> Result<(), String> {
+    family::decode(payload, event, TOOLS)?;
+    if let (Some(tool), Some(context)) = (&mut event.tool, payload.object("mcp_context")) {
+        tool.mcp =
+            Some(McpTool { server: context.get("server_name"), tool: context.get("tool_name").unwrap_or_default() });
+    }
+    if event.kind == Kind::PostTool {
+        let response = payload.object("tool_response");
+        let content =
+            response.as_ref().map_or_else(|| Json::of(""), |response| family::or_empty(response, "llmContent"));
+        let failed = response.is_some_and(|response| response.member("error").is_some());
+        event.result = Some(ToolResult { read: parts_text, ..ToolResult::plain(content, failed) });
+    }
+    Ok(())
+}
+
+fn parts_text(content: &Json) -> String {
+    let text = |part: &Json| part.object().and_then(|part| part.get("text")).unwrap_or_else(|| part.to_text());
+    content.array().map_or_else(|| text(content), |parts| parts.iter().map(text).collect::<Vec<_>>().join("\n"))
+}
+
+/// Always JSON: with an empty stdout, Gemini would take stderr for the answer.
+fn encode(event: &Event, outcome: &Outcome) -> Reply {
+    let mut answer = family::Answer::default();
+    let denies = outcome.verdict == Verdict::Deny || (outcome.verdict == Verdict::Halt && event.kind.is_gate());
+    // After a tool, a denial's reason becomes the whole result.
+    if let Some(reason) = outcome.output.clone().or(outcome.reason().filter(|_| denies)) {
+        answer.top.set("decision", "deny").set("reason", reason);
+    }
+    answer.nested.set("tool_input", &outcome.input);
+    Reply::json(&answer.finish(event, outcome))
+}
+
+fn handler(handler: &Handler) -> Members {
+    let mut members = Members::default();
+    members
+        .set("name", "tenter")
+        .set("type", "command")
+        .set("command", &handler.command)
+        .set("timeout", handler.timeout.as_millis() as u64);
+    members
+}

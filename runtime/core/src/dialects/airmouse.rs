@@ -1,0 +1,129 @@
+//! AirMouse: `hooks.json`, with everything in variables. Its hooks only watch, and never block.
+
+use super::{Call, Dialect, Findings, Forgives, Found, Launch, Native, Place, Reads, Request, parse_settings};
+use crate::config::ConfigError;
+use crate::json::{Json, Members};
+use crate::{Decision, EventKind as Kind};
+use serde::Deserialize;
+use serde_json::Value;
+
+pub static DIALECT: Dialect = Dialect {
+    name: "airmouse",
+    project_places: &[],
+    user_places: &[".gemini/config/hooks.json"],
+    run_by: [&[], &[]],
+    log: Some(".gemini/logs/hooks.log"),
+    reads: Reads::File(read),
+    tools: None,
+    forgives: Forgives::Everything,
+    rewrites: |_, _| false,
+    selects: |call| {
+        !call.event.kind.has_tool()
+            || ["", "*"].into_iter().chain(call.tool_names()).any(|name| name == call.native.matcher)
+    },
+    request,
+    answer: |_, exit| if exit.code == 0 { Ok(Decision::default()) } else { Err(exit.failure()) },
+};
+
+/// Each type's names, and its events. An agent has no tool server's response, so there an invocation ends with the turn.
+const TYPES: [(&[&str], &[Kind]); 5] = [
+    (&["preinvoke", "PreInvocation"], &[Kind::SessionStart, Kind::SessionResume]),
+    (&["pretool", "pre", "PreToolUse"], &[Kind::PreTool]),
+    (&["posttool", "post", "PostToolUse"], &[Kind::PostTool]),
+    (&["postinvoke", "PostInvocation"], &[Kind::PostResponse, Kind::TurnEnd]),
+    (&["stop", "Stop"], &[Kind::SessionEnd]),
+];
+
+/// The events that one of AirMouse's types stands for.
+pub fn events(name: &str) -> Result<&'static [Kind], String> {
+    let found = TYPES.iter().find(|(names, _)| names.contains(&name)).map(|(_, kinds)| *kinds);
+    found.ok_or_else(|| format!("unknown type `{name}`; use one of {}", TYPES.map(|(names, _)| names[0]).join(", ")))
+}
+
+struct Type(&'static [Kind]);
+
+impl<'de> Deserialize<'de> for Type {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        events(&String::deserialize(deserializer)?).map(Self).map_err(serde::de::Error::custom)
+    }
+}
+
+#[derive(Deserialize)]
+struct Entry {
+    id: Option<Value>,
+    tool: Option<String>,
+    r#type: Type,
+    command: Option<String>,
+    script: Option<String>,
+    enabled: Option<bool>,
+}
+
+#[derive(Default, Deserialize)]
+struct Wrapped {
+    #[serde(default)]
+    hooks: Vec<Entry>,
+}
+
+/// The manual shows an entry and never the file, which may be a list or have one under `hooks`.
+fn read(path: &str, text: &str) -> Result<Findings, ConfigError> {
+    let is_list = parse_settings::<Value>(path, text)?.is_array();
+    let entries = if is_list { parse_settings(path, text)? } else { parse_settings::<Wrapped>(path, text)?.hooks };
+    let mut findings = Findings::default();
+    for (number, entry) in (1..).zip(entries) {
+        let label = entry.id.map_or(format!("{number}"), |id| Json::of(&id).to_text());
+        let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
+        let launch = match (given(entry.command), given(entry.script)) {
+            (Some(line), script) => {
+                findings.warnings.extend(
+                    script.map(|_| format!("hook {label} has both a command and a script; only the command runs")),
+                );
+                Launch::Command(line)
+            }
+            (None, Some(script)) => Launch::Script(crate::paths::beside(&script, path)),
+            (None, None) => {
+                findings.warnings.push(format!("hook {label} has neither a command nor a script"));
+                continue;
+            }
+        };
+        let (on, native) = (
+            entry.r#type.0.to_vec(),
+            Native { matcher: entry.tool.unwrap_or_default(), ..Native::new(launch, &DIALECT) },
+        );
+        let definition =
+            Members::default().set("on", &on).set("match", &native.matcher).set("run", native.line()).to_json();
+        findings.hooks.push(Found {
+            label,
+            on,
+            native,
+            enabled: entry.enabled.unwrap_or(true),
+            time: None,
+            on_error: None,
+            definition,
+        });
+    }
+    Ok(findings)
+}
+
+fn request(Call { event, view, .. }: &Call, _: &Place) -> Request {
+    let name = TYPES
+        .iter()
+        .find(|(_, kinds)| kinds.contains(&event.kind))
+        .map_or_else(|| event.kind.to_string(), |(names, _)| names[0].into());
+    let tool = view.as_ref().filter(|_| event.kind.has_tool()).map_or("[GLOBAL]", |view| &view.name);
+    let mut variables = vec![
+        ("HOOK_TYPE", name),
+        ("TOOL_NAME", tool.into()),
+        ("ARGS", view.as_ref().map_or("{}", |view| view.input.as_str()).into()),
+    ];
+    if matches!(event.kind, Kind::PostTool | Kind::PostResponse | Kind::TurnEnd) {
+        // Hooks expect a dictionary.
+        let result = event.result.as_ref().map_or_else(|| Json::of(&event.text), |result| result.json().unwrapped());
+        let wrapped = || Members::default().set("result", &result).to_json();
+        variables
+            .push(("RESULT", if result.as_str().starts_with('{') { result.to_text() } else { wrapped().to_text() }));
+    }
+    Request {
+        variables: variables.into_iter().map(|(name, value)| (name.into(), value)).collect(),
+        ..Request::default()
+    }
+}

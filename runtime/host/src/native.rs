@@ -1,0 +1,263 @@
+//! Runs a native hook. What it is given and what its exit means is up to its dialect.
+
+use crate::process::{self, Finished, Job};
+use crate::sandbox::{Invocation, Usage};
+use crate::{Entry, Folders, files};
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::time::{Instant, UNIX_EPOCH};
+use tenter_core::decide::{Answer, Failure};
+use tenter_core::dialects::{Call, Exit, Launch, MAX_VARIABLE_BYTES, Native, Place, Request};
+use tenter_core::{Decision, Event, Rewrite, paths, text};
+
+/// Counts how many tenters a hook is inside of.
+const DEPTH_VARIABLE: &str = "TENTER_DEPTH";
+/// A hook may well start an agent, which has hooks. Any deeper is a loop.
+const MAX_DEPTH: u32 = 3;
+/// For the journal and `tenter hooks test`.
+const MAX_KEPT_OUTPUT: usize = 64 << 10;
+
+/// For a script with no `#!` line.
+const INTERPRETERS: [(&[&str], &[&str]); 5] = [
+    (&[".js", ".mjs", ".cjs"], &["node"]),
+    (&[".ts", ".mts", ".cts"], &["bun", "run"]),
+    (&[".py"], &["python3"]),
+    (&[".ps1"], &["pwsh", "-File"]),
+    (&[".sh", ".bash", ".zsh", ""], &["bash"]),
+];
+
+pub async fn run(native: &Native, invocation: &Invocation) -> (Answer, Usage) {
+    let (deadline, mut usage) = (Instant::now() + invocation.time, Usage::default());
+    let all = run_calls(native, invocation, deadline, &mut usage);
+    let answer = tokio::time::timeout_at(deadline.into(), all)
+        .await
+        .unwrap_or_else(|_| Err(invocation.timed_out().of_its_own()));
+    if let (Some(log), Some(home)) = (native.dialect.log, &invocation.folders.home) {
+        let ending = answer.as_ref().map_or_else(|failure| text::one_line(&failure.cause, 300), |_| "ok".into());
+        let tool = invocation.event.tool.as_ref().map_or("[GLOBAL]".into(), |tool| text::one_line(&tool.name, 200));
+        let line = format!(
+            "[{:.0}] {} {} {tool}: {ending}\n",
+            jiff::Timestamp::now(),
+            invocation.entry.hook.name,
+            invocation.event.kind
+        );
+        // The journal has the same, so a log that cannot be written is no loss.
+        let _ = fs::File::options()
+            .append(true)
+            .create(true)
+            .mode(0o600)
+            .open(paths::join(home, log))
+            .and_then(|mut log| log.write_all(line.as_bytes()));
+    }
+    (answer, usage)
+}
+
+async fn run_calls(native: &Native, invocation: &Invocation, deadline: Instant, usage: &mut Usage) -> Answer {
+    let Invocation { entry, event, folders, .. } = invocation;
+    if let (Some(log), Some(home)) = (native.dialect.log, &folders.home) {
+        // Its hooks append to the log too.
+        let _ = fs::create_dir_all(paths::split(&paths::join(home, log)).0);
+    }
+    let (mut all, mut failure, mut rewritten) = (None::<Decision>, None, None::<Event>);
+    for call in native.calls(&entry.hook, event, entry.anchors(folders)) {
+        let mut decision = match run_call(&call, invocation, deadline, usage).await {
+            Ok(decision) => decision,
+            Err(failed) => {
+                failure.get_or_insert(failed);
+                continue;
+            }
+        };
+        // Each command of a call may get a rewrite of its own.
+        if let Some(rewrite @ Rewrite::Command(..)) = &decision.rewrite {
+            let changed =
+                rewritten.as_ref().unwrap_or(event).rewritten(rewrite, &**folders).map_err(Failure::in_hook)?;
+            rewritten = changed.or(rewritten);
+            decision.rewrite =
+                rewritten.as_ref().and_then(|event| Some(Rewrite::Input(event.tool.as_ref()?.input().as_str().into())));
+        }
+        match &mut all {
+            Some(all) => {
+                all.rewrite = decision.rewrite.take().or(all.rewrite.take());
+                all.merge(decision);
+            }
+            None => all = Some(decision),
+        }
+    }
+    // A denial of one part is not lost to a failure on another.
+    match (all, failure) {
+        (Some(decision), _) if decision.verdict >= tenter_core::Verdict::Deny => Ok(decision),
+        (decision, failure) => failure.map_or(Ok(decision.unwrap_or_default()), Err),
+    }
+}
+
+async fn run_call(call: &Call<'_>, invocation: &Invocation, deadline: Instant, usage: &mut Usage) -> Answer {
+    let Invocation { entry, folders, program_folder: folder, .. } = invocation;
+    let place = Place { folder, now: UNIX_EPOCH.elapsed().unwrap_or_default() };
+    let Request { stdin, variables, notice } = call.request(&place);
+    if let Some((name, value)) =
+        variables.iter().find(|(name, value)| name.len() + 1 + value.len() > MAX_VARIABLE_BYTES)
+    {
+        let cause = format!(
+            "could not be given the event: {name} would be {} KiB, and a variable holds 128",
+            value.len() >> 10
+        );
+        return Err(Failure::new(cause, "Make smaller calls, or use a hook that reads standard input"));
+    }
+    let depth = std::env::var(DEPTH_VARIABLE).ok().and_then(|depth| depth.parse().ok()).unwrap_or(0u32);
+    if depth >= MAX_DEPTH {
+        return Err(Failure::in_hook(format!("is inside {depth} other hooks, and seems to run tenter in a loop")));
+    }
+
+    let words = command(call, entry, folders).map_err(could_not_start)?;
+    let program = process::find_program(&words[0], folder, folders.home.as_deref())
+        .map_err(|error| could_not_start(format!("`{}`: {error}", words[0])))?;
+    let scripts = || entry.scripts(folder, folders);
+    let mut job = match call.native.granted && !entry.hook.unconfined {
+        false => Job::with_full_rights(&program, &words[1..], folder),
+        true if entry.hook.grant.http.is_empty() => Job::granted(
+            invocation,
+            &program,
+            &words[1..],
+            &process::Extras { folder, scripts: scripts(), scratch: true },
+            deadline,
+        )?,
+        true => {
+            return Err(Failure::new(
+                "cannot be confined to the origins in its `http` grant",
+                "To run it with all of your rights, set `unconfined = true`",
+            ));
+        }
+    };
+    job.variables(
+        variables
+            .into_iter()
+            .map(|(name, value)| (name, value.replace('\0', "\u{fffd}")))
+            .chain([(DEPTH_VARIABLE.into(), (depth + 1).to_string())]),
+    );
+    let spawn_failure = |error: io::Error| {
+        could_not_start(
+            scripts().iter().find_map(|script| fault_of(script)).unwrap_or(format!("`{}`: {error}", words[0])),
+        )
+    };
+    if call.native.background {
+        return job.start(stdin.as_bytes()).map(|()| Decision::default()).map_err(spawn_failure);
+    }
+    let finished = job.run(stdin.as_bytes()).await.map_err(spawn_failure)?;
+    let exit = exit_of(&finished);
+    usage.output = text::tail(
+        &[&usage.output, &exit.stdout, &exit.stderr].map(|part| part.trim_end()).join("\n"),
+        MAX_KEPT_OUTPUT,
+    );
+    if exit.code != 0
+        && let Some(cause) = start_fault(call, &exit, &scripts())
+    {
+        return Err(could_not_start(cause));
+    }
+    if finished.status.code().is_none() {
+        return Err(Failure::in_hook(format!("was ended by signal {}", exit.code - 128)).of_its_own());
+    }
+    if finished.stdout.overflowed && exit.code == 0 && call.native.dialect.name != "tenter" {
+        return Err(Failure::in_hook(format!("printed more than {} MiB", process::MAX_OUTPUT >> 20)));
+    }
+    call.answer(&exit).map(|decision| Decision { notice: decision.notice.or(notice), ..decision })
+}
+
+fn exit_of(finished: &Finished) -> Exit {
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    Exit { code: finished.code(), stdout: text(&finished.stdout.bytes), stderr: text(&finished.stderr.bytes) }
+}
+
+fn could_not_start(cause: impl std::fmt::Display) -> Failure {
+    Failure::in_hook(format!("could not start: {cause}")).of_its_own()
+}
+
+/// The program and its arguments.
+fn command(call: &Call, entry: &Entry, folders: &Folders) -> Result<Vec<String>, String> {
+    let script = match &call.native.launch {
+        Launch::Run(words) => {
+            return Ok(words
+                .iter()
+                .map(|word| call.path.filter(|_| word == Native::PATH).unwrap_or(word).into())
+                .collect());
+        }
+        Launch::Command(line) => return Ok(vec!["/bin/sh".into(), "-c".into(), line.clone()]),
+        Launch::Script(file) => entry.beside(file, folders),
+    };
+    if let Some(fault) = fault_of(&script) {
+        return Err(fault);
+    }
+    let (head, is_executable) = (
+        head_of(&script).unwrap_or_default(),
+        fs::metadata(&script).is_ok_and(|file| file.permissions().mode() & 0o111 != 0),
+    );
+    let mut words: Vec<String> = match interpreter_line(&head) {
+        Some(words) => words.into_iter().map(String::from).collect(),
+        None if is_executable && head.contains('\0') => Vec::new(),
+        None => INTERPRETERS
+            .iter()
+            .find(|(endings, _)| endings.iter().any(|ending| script.ends_with(ending)))
+            .into_iter()
+            .flat_map(|(_, words)| *words)
+            .map(|word| word.to_string())
+            .collect(),
+    };
+    words.push(script);
+    Ok(words)
+}
+
+fn head_of(script: &str) -> io::Result<String> {
+    Ok(String::from_utf8_lossy(&files::read_start(script, 4096)?).into_owned())
+}
+
+/// The words of a `#!` line. `env` is left out, so that a missing interpreter is named as such.
+fn interpreter_line(head: &str) -> Option<Vec<&str>> {
+    let line = head.trim_start_matches('\u{feff}').strip_prefix("#!")?.lines().next()?;
+    let words: Vec<_> = line.split_whitespace().collect();
+    let skipped = words.iter().take_while(|word| word.ends_with("/env") || **word == "-S").count();
+    Some(
+        words
+            .get(skipped..)
+            .filter(|rest| rest.first().is_some_and(|first| !first.contains('=') && !first.starts_with('-')))
+            .unwrap_or(&words)
+            .to_vec(),
+    )
+    .filter(|words| !words.is_empty())
+}
+
+/// What is wrong with a script, if it is something that keeps it from running.
+pub fn fault_of(script: &str) -> Option<String> {
+    let head = match head_of(script) {
+        Ok(head) => head,
+        Err(error) if error.kind() == ErrorKind::NotFound => return Some(format!("{script} does not exist")),
+        Err(error) => return Some(format!("{script}: {error}")),
+    };
+    let interpreter = interpreter_line(&head).map(|words| words[0]);
+    let is_for_a_shell = interpreter
+        .map_or(script.ends_with("sh") || !paths::split(script).1.contains('.'), |program| program.ends_with("sh"));
+    if is_for_a_shell && !head.contains('\0') && head.contains("\r\n") {
+        return Some(format!("{script} has Windows line endings; save it with LF"));
+    }
+    let missing = interpreter.filter(|program| {
+        !process::find_program(program, "/", None).is_ok_and(|path| fs::exists(path).unwrap_or(false))
+    })?;
+    Some(format!("the interpreter of {script}, `{missing}`, is not installed"))
+}
+
+/// A shell or an interpreter reports a script that it cannot run by an exit code, which must not pass for a verdict.
+fn start_fault(call: &Call, exit: &Exit, scripts: &[String]) -> Option<String> {
+    let from_the_shell = matches!(exit.code, 126 | 127) && matches!(call.native.launch, Launch::Command(_));
+    let is_blamed =
+        |script: &&String| from_the_shell || exit.stderr.contains(paths::split(script).1) || exit.stderr.contains('\r');
+    let windows = || {
+        from_the_shell.then(|| {
+            scripts
+                .iter()
+                .find(|script| head_of(script).is_ok_and(|head| head.starts_with("#!") && head.contains("\r\n")))
+        })?
+    };
+    let fault = scripts.iter().filter(is_blamed).find_map(|script| fault_of(script));
+    fault
+        .or_else(|| windows().map(|script| format!("{script} has Windows line endings; save it with LF")))
+        .or_else(|| from_the_shell.then(|| text::tail(&exit.stderr, 300)))
+}

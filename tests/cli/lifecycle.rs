@@ -1,0 +1,119 @@
+//! `tenter wrap` and `tenter mcp`.
+
+use crate::support::*;
+use rustix::process::{Pid, Signal, kill_process};
+use std::io::{BufRead, BufReader, Write};
+
+fn recorder() -> String {
+    let entry = |kind: &str| {
+        format!(
+            "[[hook]]\nname = '{kind}'\ndialect = 'airmouse'\ncommand = 'echo $HOOK_TYPE $TOOL_NAME >> events'\non = ['{kind}']\n"
+        )
+    };
+    ["session-start", "pre-tool", "post-tool", "post-response", "session-end"].map(entry).concat()
+}
+
+#[test]
+fn wrap_runs_the_whole_life_cycle_once() {
+    let world = World::with(&recorder());
+    let ran =
+        world.run(&["wrap", "--tool", "move", "--", "sh", "-c", "echo ran >> events; echo out; echo err >&2; exit 3"]);
+    assert_eq!((ran.code, ran.stdout.as_str(), ran.stderr.as_str()), (3, "out\n", "err\n"));
+    assert_eq!(
+        world.read("events"),
+        "preinvoke [GLOBAL]\npretool move\nran\nposttool move\npostinvoke [GLOBAL]\nstop [GLOBAL]\n"
+    );
+}
+
+#[test]
+fn wrap_obeys_denials_rewrites_and_redactions() {
+    let wrap = |config: &str| World::with(config).run(&["wrap", "--tool", "t", "--", "echo", "a $b"]);
+    for verdict in ["deny", "ask"] {
+        let ran = wrap(&probe("p", &format!("settings = {{ verdict = '{verdict}', reason = 'why' }}")));
+        assert_eq!((ran.code, ran.stdout.as_str(), ran.stderr.as_str()), (126, "", "[p] why\n"));
+    }
+    assert_eq!(wrap(&probe("p", "grant.effects = ['rewrite']\nsettings.command = '{} c'")).stdout, "a $b c\n");
+    assert_eq!(
+        wrap(&probe_on("p", "post-tool", "grant.effects = ['rewrite']\nsettings.output = 'clean'")).stdout,
+        "clean"
+    );
+}
+
+#[test]
+fn stop_hooks_run_once_on_exit_or_a_signal() {
+    for mode in [&["mcp"][..], &["wrap", "--tool", "t"]] {
+        for (signal, code) in [(None, 0), (Some(Signal::INT), 130), (Some(Signal::TERM), 143)] {
+            let world = World::with(&recorder());
+            let mut child =
+                world.command(TENTER).args(mode).args(["--", "sh", "-c", "touch up; exec cat"]).spawn().unwrap();
+            while !(world.exists("up") && world.exists("events")) {
+                std::thread::sleep(std::time::Duration::from_millis(5));
+            }
+            let _open = child.stdin.take().filter(|_| signal.is_some());
+            signal
+                .into_iter()
+                .for_each(|signal| (0..2).for_each(|_| kill_process(Pid::from_child(&child), signal).unwrap()));
+            assert_eq!(Ran::of(child).code, code);
+            assert_eq!(world.read("events").matches("stop").count(), 1);
+        }
+    }
+}
+
+/// `cat` is the server, so whatever reaches it comes back.
+#[test]
+fn other_messages_pass_untouched_and_calls_do_not_wait_for_each_other() {
+    let world = World::with(
+        "[[hook]]\nname = 'slow'\nrun = ['sh', '-c', 'until [ -e go ]; do sleep 0.02; done']\non = ['pre-tool']\ntools = ['slow']",
+    );
+    let mut child = world.command(TENTER).args(["mcp", "--", "cat"]).spawn().unwrap();
+    let (mut stdin, mut lines) =
+        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap));
+    let call =
+        |id: u32, name: &str| format!(r#"{{"id": {id}, "method": "tools/call", "params": {{"name": "{name}"}}}}"#);
+    let cancel = r#"{"method":"notifications/cancelled","params":{"requestId":2}}"#;
+    writeln!(stdin, "{}\n{}", call(1, "slow"), call(2, "slow")).unwrap();
+    for message in [r#"{ "id":1e0,  "method":"x/\u0079", "params": 1.50 }"#, "not json", &call(3, "quick"), cancel] {
+        writeln!(stdin, "{message}").unwrap();
+        assert_eq!(lines.next().unwrap(), message);
+    }
+    writeln!(stdin, "[{}]\n{{\"method\": \"tools/call\",}}", call(4, "quick")).unwrap();
+    let mut two = [lines.next().unwrap(), lines.next().unwrap()];
+    two.sort();
+    assert!(two[0] == call(4, "quick") && two[1].contains("cannot read this call"), "{two:?}");
+    world.write("go", "");
+    drop(stdin);
+    assert_eq!(lines.collect::<Vec<_>>(), [call(1, "slow")]);
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn the_official_client_and_a_real_server_work_through_the_proxy() {
+    let mut world = World::new();
+    let (key, note) = (
+        world.write("key", concat!("token=ghp_", "Zx81Qw7Lm2Vb94Nc5Rt6Yh3Jk0Pd8Fs1Ga2E")),
+        world.write("note", "plain"),
+    );
+    let rewrite = json!(json!({ "path": note }).to_string());
+    world.user_config(&[
+        probe("deny", "tools = ['write_file']\nsettings = { verdict = 'deny', reason = 'no writing', steps = ['event'] }"),
+        probe("move", &format!("tools = ['read_file']\ngrant.effects = ['rewrite', 'context']\nsettings = {{ input = {rewrite}, context = 'moved' }}")),
+        "[[hook]]\nname = 'secrets'\nbuiltin = 'secrets'\non = ['post-tool']\ngrant.effects = ['rewrite']\n".into(),
+        recorder(),
+    ].concat());
+    let calls = json!([["write_file", { "path": world.path("new"), "content": "x" }], ["read_file", { "path": key }], ["read_text_file", { "path": key }], ["read_text_file", { "path": note }]]);
+    world.set("TENTER", TENTER);
+    let ran = Ran::of(
+        world.command("node").arg(repository().join("tests/mcp/client.js")).arg(calls.to_string()).spawn().unwrap(),
+    );
+    let results: Vec<Value> = serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("{ran:?}"));
+    let text = |text: &str| json!({ "type": "text", "text": text });
+    assert_eq!(results[0], json!({ "content": [text("[deny] no writing")], "isError": true }));
+    assert_eq!(results[1]["content"], json!([text("plain"), text("[move] moved")]));
+    let redacted = "token=[redacted by tenter: GitHub token]";
+    assert_eq!(results[2], json!({ "content": [text(redacted)], "structuredContent": { "content": redacted } }));
+    assert_eq!(results[3], json!({ "content": [text("plain")], "structuredContent": { "content": "plain" } }));
+    assert!(!world.exists("new"));
+    assert_has(&ran.stderr, "server: Some(\"secure-filesystem-server\")");
+    let count = |kind| world.read("events").matches(kind).count();
+    assert_eq!(["preinvoke", "pretool", "posttool", "postinvoke", "stop"].map(count), [1, 4, 3, 3, 1]);
+}
