@@ -13,8 +13,7 @@ use serde::Deserialize;
 use tenter_sdk::{Context, Decision, shell};
 
 /// In a line that could not be followed to its end, these are reason enough to ask.
-const ALARMING: [&str; 12] =
-    ["rm", "dd", "mkfs", "shred", "wipefs", "--hard", "--force", "-delete", "eval", "sh", "bash", "sudo"];
+const ALARMING: &str = "-rf -fr -Rf --recursive mkfs shred wipefs --hard -delete curl wget base64 id_* credentials";
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -40,8 +39,11 @@ fn on_event(ctx: &Context, settings: Settings) -> Decision {
                 }
             }
         }
-        let is_alarming =
-            || line.text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').any(|word| ALARMING.contains(&word));
+        let is_alarming = || {
+            line.text
+                .split(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c))
+                .any(|word| is_among(word, ALARMING))
+        };
         if !script.complete && !settings.off.contains(&Rule::UnknownTarget) && is_alarming() {
             question.get_or_insert_with(|| {
                 "This line is too long or too tangled to check. Split it into simpler commands. (unknown-target)".into()

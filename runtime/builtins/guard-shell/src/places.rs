@@ -44,7 +44,14 @@ pub fn check(ctx: &Context, command: &Command, all: &[Command]) -> Vec<Finding> 
                 && file.access == Access::Delete
                 && file.recursive
                 && !command.name.ends_with("mv");
-            (is_blind && could_be_anything(&file.path.written) && !is_from_mktemp(command, all))
+            // A `find` that deletes by some test, across the whole system or home folder.
+            let start =
+                file.path.written.split_once("/**/").map(|(start, _)| start).filter(|_| file.access == Access::Delete);
+            let is_sweeping = start.is_some_and(|start| {
+                is_among(&format!("/{}", start.trim_start_matches('/')), "/ /etc /usr /home")
+                    || Some(start) == ctx.home.as_deref()
+            });
+            (is_sweeping || (is_blind && could_be_anything(&file.path.written) && !is_from_mktemp(command, all)))
                 .then_some(Finding { rule: Rule::UnknownTarget, is_certain: false })
         })
     };
@@ -144,7 +151,7 @@ fn credentials(command: &Command, file: &FileUse, path: &str) -> Option<Rule> {
         path.split_once("/.ssh/").is_some_and(|(_, rest)| !is_among(rest, PUBLIC_IN_SSH) && !name.ends_with(".pub"));
     let is_store = is_ssh_key
         || CREDENTIALS.split(' ').any(|run| passes(run) && (run != "environ" || path.starts_with("/proc/")))
-        || (file.recursive && is_among(name, CREDENTIAL_FOLDERS))
+        || ((file.recursive || file.access == Access::Read) && is_among(name, CREDENTIAL_FOLDERS))
         || (is_among(name, "id_rsa id_ed25519 id_ecdsa id_dsa ssh_host_*") && !name.ends_with(".pub"));
     // A backup of an environment file is as well hidden as the file.
     let is_kept = || {

@@ -145,7 +145,12 @@ impl<'a> Round<'a> {
                 withheld.add(&hook.name, decision);
             }
         }
-        outcome.input = self.event.tool.as_ref().filter(|_| self.event.kind == EventKind::PreTool).and_then(|tool| tool.rewritten_input().cloned());
+        outcome.input = self
+            .event
+            .tool
+            .as_ref()
+            .filter(|_| self.event.kind == EventKind::PreTool)
+            .and_then(|tool| tool.rewritten_input().cloned());
         let rewritten = || self.event.result.as_ref()?.rewritten.clone();
         outcome.output =
             withheld.reason().map(|reason| format!("This result was withheld.\n{reason}")).or_else(rewritten);

@@ -122,7 +122,12 @@ impl<'a> Evaluator<'a> {
         self.deeper(|shell| match statement {
             Statement::Simple { assignments, words, redirects } => shell.simple(assignments, words, redirects, input),
             Statement::Declaration(assignments) => {
-                assignments.iter().for_each(|assignment| shell.assign(assignment));
+                // All of the values are worked out before any is assigned.
+                let values: Vec<_> = assignments.iter().map(|assignment| shell.values_of(assignment)).collect();
+                assignments
+                    .iter()
+                    .zip(values)
+                    .for_each(|(assignment, values)| shell.scope.set(&assignment.name, values));
                 Flow::silent()
             }
             Statement::Sequence(statements) => statements.iter().fold(Flow::silent(), |output, statement| {
@@ -202,8 +207,12 @@ impl<'a> Evaluator<'a> {
         output
     }
 
-    fn assign(&mut self, Assignment { name, values, appends }: &Assignment) {
-        let mut values: Vec<_> = values.iter().flat_map(|value| self.expand_whole(value)).collect();
+    fn values_of(&mut self, Assignment { name, values, appends, is_argument }: &Assignment) -> Vec<Word> {
+        let mut words = Vec::new();
+        for value in values {
+            if *is_argument { self.expand_braces(value.clone(), &mut words, 0) } else { words.push(value.clone()) }
+        }
+        let mut values: Vec<_> = words.iter().flat_map(|word| self.expand_whole(word)).collect();
         if *appends {
             let old = self
                 .scope
@@ -212,14 +221,17 @@ impl<'a> Evaluator<'a> {
                 .unwrap_or_else(|| Word::unknown(format!("${name}"), Vec::new()));
             values = values.into_iter().map(|value| Word::joined(&[old.clone(), value], "")).collect();
         }
-        self.scope.set(name, values);
+        values
     }
 
     fn simple(&mut self, assignments: &[Assignment], words: &[Parts], redirects: &[Redirect], input: &Flow) -> Flow {
         let ways = self.expand(words);
         let (input, redirections) = self.redirect(redirects, input);
         let before = (!assignments.is_empty() && !words.is_empty()).then(|| self.scope.clone());
-        assignments.iter().for_each(|assignment| self.assign(assignment));
+        for assignment in assignments {
+            let values = self.values_of(assignment);
+            self.scope.set(&assignment.name, values);
+        }
         let mut outputs: Vec<_> = match &ways[..] {
             [words] => vec![self.start(words.clone(), &redirections, &input)],
             _ => {

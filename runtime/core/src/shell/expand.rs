@@ -77,6 +77,7 @@ impl Evaluator<'_> {
                     (self.variable(source, name, operator, operand), *quoted, false)
                 }
                 Part::Substitution { source, body, kind, quoted } => {
+                    self.budget.allows(!source.starts_with(">("));
                     let (before, output) =
                         (self.next_index(), self.in_subshell(|shell| shell.statement(body, &Flow::default())));
                     let value = match (kind, output.text) {
@@ -166,7 +167,7 @@ impl Evaluator<'_> {
         if results.is_empty() { vec![unknown(&Word::default())] } else { results }
     }
 
-    fn expand_braces(&mut self, parts: Parts, words: &mut Vec<Parts>, depth: usize) {
+    pub(super) fn expand_braces(&mut self, parts: Parts, words: &mut Vec<Parts>, depth: usize) {
         let mut open: Vec<Vec<usize>> = Vec::new();
         for (at, part) in parts.iter().enumerate() {
             match (part, open.last_mut()) {

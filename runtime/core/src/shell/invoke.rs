@@ -147,6 +147,16 @@ impl Evaluator<'_> {
     fn builtin(&mut self, Started { name, words, input, .. }: &Started) -> Option<Flow> {
         let printed =
             |text: Option<String>| Flow { text: text.filter(|_| words.iter().all(Word::is_known)), from: Vec::new() };
+        // These change what later names or descriptors mean.
+        let has = |option: &str| words.iter().any(|word| word.text == option);
+        let opens = name == "exec" && (words.is_empty() || words[0].text.starts_with('{'));
+        self.budget.allows(
+            !(opens
+                || name == "enable"
+                || (name == "alias" && !words.is_empty())
+                || (name == "hash" && has("-p"))
+                || (name == "mapfile" && has("-C"))),
+        );
         Some(match name.as_str() {
             "cd" | "pushd" | "popd" => self.change_folder(name, words),
             "pwd" => Flow::of(self.scope.get("PWD")?.pop()?),
@@ -239,6 +249,18 @@ impl Evaluator<'_> {
     /// Code in the shell's own language is followed, where it is known.
     fn run_code(&mut self, started: &Started, code: Flow, is_shell: bool) -> Option<Flow> {
         self.commands[started.index].runs_output_of.extend(&code.from);
+        if is_shell && code.text.is_none() && matches!(started.name.as_str(), "eval" | "source" | ".") {
+            self.scope.doubt();
+        }
+        // Code from a file or a program is that file's or program's business. From nowhere, it is a gap.
+        let is_named = self.commands[started.index].script.as_ref().is_some_and(|script| !script.starts_with("/dev/"));
+        self.budget.allows(
+            !is_shell
+                || code.text.is_some()
+                || !code.from.is_empty()
+                || is_named
+                || self.commands[started.index].files.iter().any(|file| file.certainty == Certainty::Exact),
+        );
         let text = code.text.filter(|text| {
             is_shell && (!text.starts_with("#!") || text.lines().next().is_some_and(|line| line.contains("sh")))
         })?;
@@ -284,6 +306,9 @@ impl Evaluator<'_> {
                 } else {
                     self.in_subshell(run)
                 })
+            }
+            Role::Line if started.name == "tmux" => {
+                self.run_code(started, line(started.words.last().filter(|last| last.text.contains(' '))?), true)
             }
             Role::Line if started.name == "trap" => self.run_code(started, line(operands.first()?), true),
             Role::Line => {

@@ -30,7 +30,7 @@ const MAX_TIME: Duration = Duration::from_secs(1);
 pub struct Script {
     /// In the order in which they would start. A substitution comes before the command that uses it.
     pub commands: Vec<Command>,
-    /// False if a part did not parse or a bound was reached, so that commands may be missing.
+    /// False if commands may be missing: a part did not parse, cannot be followed, or ran into a bound.
     pub complete: bool,
 }
 

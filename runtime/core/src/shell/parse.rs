@@ -65,6 +65,7 @@ impl<'a> Reader<'a> {
         self.nested(Statement::Sequence(Vec::new()), |reader| match node.kind() {
             "command" | "unset_command" => reader.command(node),
             "variable_assignment" => Statement::Declaration(vec![reader.assignment(node)]),
+            "declaration_command" => reader.declaration(node),
             "list" => reader.chain(node),
             "pipeline" => {
                 let stages = children(node).into_iter().filter(|child| child.is_named() && child.kind() != "comment");
@@ -169,6 +170,17 @@ impl<'a> Reader<'a> {
         if inner.is_empty() { simple } else { Statement::Sequence(std::iter::once(simple).chain(inner).collect()) }
     }
 
+    fn declaration(&mut self, node: Node) -> Statement {
+        let (assignments, others): (Vec<_>, Vec<_>) =
+            children(node).into_iter().partition(|child| child.kind() == "variable_assignment");
+        // `-n` makes one name stand for another.
+        self.budget.allows(!others.iter().any(|option| self.text(*option).starts_with("-n")));
+        let declaration = Statement::Declaration(
+            assignments.into_iter().map(|child| Assignment { is_argument: true, ..self.assignment(child) }).collect(),
+        );
+        Statement::Sequence(vec![self.sequence_of(&others), declaration])
+    }
+
     fn assignment(&mut self, node: Node) -> Assignment {
         let values = match node.child_by_field_name("value") {
             Some(array) if array.kind() == "array" => {
@@ -179,7 +191,7 @@ impl<'a> Reader<'a> {
         };
         let name = node.child_by_field_name("name").map(|name| self.text(name)).unwrap_or_default();
         let appends = children(node).iter().any(|child| child.kind() == "+=");
-        Assignment { name: name.split('[').next().unwrap_or_default().into(), values, appends }
+        Assignment { name: name.split('[').next().unwrap_or_default().into(), values, appends, is_argument: false }
     }
 
     fn redirected(&mut self, node: Node) -> Statement {
@@ -216,6 +228,9 @@ impl<'a> Reader<'a> {
             field(node, "redirect").into_iter().for_each(|inner| words.extend(self.redirect(inner, redirects)));
             return words;
         }
+        // What goes through a descriptor of the line's own is not followed.
+        let descriptor = node.child_by_field_name("descriptor").map(|descriptor| self.text(descriptor));
+        self.budget.allows(matches!(descriptor, None | Some("0" | "1" | "2")));
         let Some(at) = parts.iter().position(|part| !part.is_named()) else { return Vec::new() };
         let (operator, after) = (parts[at].kind(), &parts[at + 1..]);
         if operator.ends_with('-') {

@@ -37,6 +37,15 @@ impl Scope {
         Rc::make_mut(&mut self.variables).insert(name.into(), values.into());
     }
 
+    /// After code that cannot be seen, any of the line's own variables may have another value.
+    pub fn doubt(&mut self) {
+        for (name, values) in
+            self.variables.clone().iter().filter(|(name, values)| *name != "HOME" && values.iter().all(Word::is_known))
+        {
+            self.set(name, values.iter().cloned().chain([Word::unknown(format!("${name}"), Vec::new())]).collect());
+        }
+    }
+
     pub fn change_folder(&mut self, folders: Vec<Option<String>>) {
         self.set("OLDPWD", self.get("PWD").unwrap_or_default());
         Rc::make_mut(&mut self.variables).remove("PWD");
