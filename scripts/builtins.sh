@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# With no argument, rebuilds runtime/builtins/dist. With --check, fails if its sources have changed since.
+# Builds the bundled components into a folder, by default runtime/builtins/dist, where they are committed.
+# With --check, fails if their sources have changed since.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 dist=runtime/builtins/dist
 
 sources_digest() {
-  git ls-files --cached --others --exclude-standard -- wit sdk/rust/src runtime/glob/src 'runtime/builtins/*/src/*' 'runtime/builtins/*/hook.toml' |
+  git ls-files --cached --others --exclude-standard -- wit sdk/js/{api,engine,prelude,web}.js sdk/rust/src runtime/glob/src 'runtime/builtins/*/src/*' 'runtime/builtins/*/hook.toml' |
     grep -v -e /tests.rs -e /testing.rs | LC_ALL=C sort | xargs sha256sum | sha256sum | cut -d' ' -f1
 }
 
@@ -15,9 +16,12 @@ if [[ ${1:-} == --check ]]; then
   exit 1
 fi
 
+dist=${1:-$dist}
+mkdir -p "$dist"
 scripts/guests.sh
 for manifest in runtime/builtins/*/Cargo.toml; do
   name=$(basename "$(dirname "$manifest")")
   cp "target/wasm32-wasip2/guest/${name//-/_}.wasm" "$dist/$name.wasm"
 done
-sources_digest >$dist/sources.sha256
+(cd sdk/js && npx componentize-qjs --sync --wit ../../wit --world engine --js engine.js --output "$OLDPWD/$dist/javascript.wasm")
+sources_digest >"$dist/sources.sha256"

@@ -10,10 +10,14 @@ fn main() -> io::Result<()> {
         fs::read_dir(Path::new("dist").canonicalize()?)?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?;
     files.retain(|file| file.extension().is_some_and(|extension| extension == "wasm"));
     files.sort();
-    let mut table = String::new();
+    let (mut hooks, mut engine) = (String::new(), String::new());
     for file in files {
         let (name, digest) = (file.file_stem().unwrap_or_default(), Sha256::digest(fs::read(&file)?));
-        table += &format!("Builtin {{ name: {name:?}, digest: \"{digest:x}\", component: include_bytes!({file:?}) }},");
+        let builtin =
+            format!("Builtin {{ name: {name:?}, digest: \"{digest:x}\", component: include_bytes!({file:?}) }}");
+        if name == "javascript" { engine = builtin } else { hooks += &(builtin + ",") }
     }
-    fs::write(Path::new(&env::var_os("OUT_DIR").expect("cargo sets it")).join("table.rs"), format!("&[{table}]"))
+    let folder = env::var_os("OUT_DIR").expect("cargo sets it");
+    fs::write(Path::new(&folder).join("hooks.rs"), format!("&[{hooks}]"))?;
+    fs::write(Path::new(&folder).join("engine.rs"), engine)
 }

@@ -116,7 +116,7 @@ fn each_agent_gets_its_own_schema_or_the_stricter_thing() {
             let Ran { code, stdout, stderr } = fire(&world, fixture);
             table += format!(
                 "  {fixture}: {code} {} {}",
-                stdout.trim(),
+                stdout.trim().replace(world.project.to_str().unwrap(), "/project"),
                 if stderr.is_empty() { String::new() } else { format!("stderr: {stderr:?}") }
             )
             .trim_end();

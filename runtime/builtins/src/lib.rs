@@ -9,7 +9,10 @@ pub struct Builtin {
     pub component: &'static [u8],
 }
 
-pub static ALL: &[Builtin] = include!(concat!(env!("OUT_DIR"), "/table.rs"));
+pub static ALL: &[Builtin] = include!(concat!(env!("OUT_DIR"), "/hooks.rs"));
+
+/// The engine that runs `js` entries.
+pub static JAVASCRIPT: Builtin = include!(concat!(env!("OUT_DIR"), "/engine.rs"));
 
 pub fn find(name: &str) -> Option<&'static Builtin> {
     ALL.iter().find(|builtin| builtin.name == name)

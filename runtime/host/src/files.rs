@@ -10,7 +10,7 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsE
 
 /// As many links as Linux follows in one path.
 const MAX_LINKS: usize = 40;
-const MAX_STORED_BYTES: u64 = 64 << 20;
+const MAX_STORED_BYTES: u64 = 1 << 30;
 
 /// Reads a regular file of at most `limit` bytes. A FIFO or a device is refused without waiting on it.
 pub fn read(path: &str, limit: u64) -> io::Result<(Vec<u8>, Metadata)> {
@@ -135,6 +135,11 @@ pub fn resolve(path: &str) -> String {
     if !path.contains("/..") && crate::os::surely_has_no_links(path) {
         return tenter_core::paths::normalize(path);
     }
+    resolve_with(path, |link| Some(fs::read_link(link).ok()?.to_string_lossy().into_owned()))
+}
+
+/// [`resolve`], on whatever disk `read_link` reads.
+pub fn resolve_with(path: &str, read_link: impl Fn(&str) -> Option<String>) -> String {
     let mut pending: Vec<String> = path.rsplit('/').map(String::from).collect();
     let (mut resolved, mut links) = (String::with_capacity(path.len()), 0);
     while let Some(name) = pending.pop() {
@@ -148,11 +153,11 @@ pub fn resolve(path: &str) -> String {
             name => resolved.extend(["/", name]),
         }
         if links < MAX_LINKS
-            && let Ok(target) = fs::read_link(&resolved)
+            && let Some(target) = read_link(&resolved)
         {
             links += 1;
-            resolved.truncate(if target.is_absolute() { 0 } else { parent });
-            pending.extend(target.to_string_lossy().rsplit('/').map(String::from));
+            resolved.truncate(if target.starts_with('/') { 0 } else { parent });
+            pending.extend(target.rsplit('/').map(String::from));
         }
     }
     if resolved.is_empty() { "/".into() } else { resolved }
@@ -165,4 +170,18 @@ pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
 /// A file name that stands for these parts and no others.
 pub fn name_for(parts: &[&str]) -> String {
     sha256(parts.join("\0"))[..32].into()
+}
+
+/// Removes the least recently used files of a folder until the rest fit.
+pub fn evict(folder: &str, max_bytes: u64) {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut found: Vec<_> = entries.filter_map(|entry| Some((entry.metadata().ok()?, entry.path()))).collect();
+    found.sort_by_key(|(metadata, _)| std::cmp::Reverse(metadata.accessed().ok()));
+    let mut total = 0;
+    for (metadata, path) in found {
+        total += metadata.len().max(4096);
+        if total > max_bytes {
+            let _ = fs::remove_file(path);
+        }
+    }
 }

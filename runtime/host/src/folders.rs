@@ -1,10 +1,7 @@
 //! Where tenter keeps the user's files.
 
 use crate::{Error, Project, files};
-use tenter_core::paths::{self, Locator};
-
-/// How much of a folder is matched against a wildcard in a command line.
-const MAX_LISTED: usize = 20_000;
+use tenter_core::paths;
 
 /// Absolute paths of tenter's own folders. Whatever has no folder is not kept: components are compiled on each start,
 /// nothing is journalled, and hooks that use state get an error.
@@ -61,30 +58,5 @@ impl Folders {
     /// The folders that only tenter may change.
     pub(crate) fn private(&self) -> impl Iterator<Item = &String> {
         [&self.cache, &self.trust, &self.state, &self.journal].into_iter().flatten()
-    }
-}
-
-impl Locator for Folders {
-    fn home(&self) -> Option<&str> {
-        self.home.as_deref()
-    }
-
-    fn resolve(&self, path: &str) -> String {
-        files::resolve(path)
-    }
-
-    fn is_folder(&self, path: &str) -> bool {
-        std::path::Path::new(path).is_dir()
-    }
-
-    fn is_file(&self, path: &str) -> bool {
-        std::path::Path::new(path).is_file()
-    }
-
-    fn list(&self, folder: &str) -> Vec<String> {
-        let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().take(MAX_LISTED);
-        let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
-        names.sort();
-        names
     }
 }

@@ -8,6 +8,7 @@
 
 mod cache;
 mod capabilities;
+pub mod cases;
 mod dispatch;
 pub mod doctor;
 pub mod edit;
@@ -22,8 +23,10 @@ mod os;
 mod policy;
 mod process;
 mod project;
+pub mod recording;
 mod runtime;
 mod sandbox;
+mod scene;
 mod self_protection;
 mod state;
 pub mod trust;

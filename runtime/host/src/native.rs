@@ -2,6 +2,8 @@
 
 use crate::process::{self, Finished, Job};
 use crate::sandbox::{Invocation, Usage};
+use crate::scene::Scene;
+use crate::scene::world::{NativeAnswer, take_reply};
 use crate::{Entry, Folders, files};
 use std::fs;
 use std::io::{self, ErrorKind, Write};
@@ -28,12 +30,24 @@ const INTERPRETERS: [(&[&str], &[&str]); 5] = [
 ];
 
 pub async fn run(native: &Native, invocation: &Invocation) -> (Answer, Usage) {
+    let name = &invocation.entry.hook.name;
+    if let Some(mut play) = invocation.scene.simulated() {
+        let answer = match play.world.native.get_mut(name).and_then(|answers| take_reply(answers, |_| true)) {
+            Some(NativeAnswer::Decided(decision)) => Ok(decision),
+            Some(NativeAnswer::Failed(failure)) => Err(failure),
+            None => Err(Failure::new(
+                "is a native hook, which cannot run hermetically",
+                "Give its answer in `given.native`, or try it with `tenter hooks test`",
+            )),
+        };
+        return (answer, Usage::default());
+    }
     let (deadline, mut usage) = (Instant::now() + invocation.time, Usage::default());
     let all = run_calls(native, invocation, deadline, &mut usage);
     let answer = tokio::time::timeout_at(deadline.into(), all)
         .await
         .unwrap_or_else(|_| Err(invocation.timed_out().of_its_own()));
-    if let (Some(log), Some(home)) = (native.dialect.log, &invocation.folders.home) {
+    if let (Some(log), Some(home)) = (native.dialect.log, &invocation.scene.folders.home) {
         let ending = answer.as_ref().map_or_else(|failure| text::one_line(&failure.cause, 300), |_| "ok".into());
         let tool = invocation.event.tool.as_ref().map_or("[GLOBAL]".into(), |tool| text::one_line(&tool.name, 200));
         let line = format!(
@@ -50,11 +64,19 @@ pub async fn run(native: &Native, invocation: &Invocation) -> (Answer, Usage) {
             .open(paths::join(home, log))
             .and_then(|mut log| log.write_all(line.as_bytes()));
     }
+    if let Some(mut play) = invocation.scene.recording() {
+        play.world
+            .native
+            .entry(name.clone())
+            .or_default()
+            .push(answer.clone().map_or_else(NativeAnswer::Failed, NativeAnswer::Decided));
+    }
     (answer, usage)
 }
 
 async fn run_calls(native: &Native, invocation: &Invocation, deadline: Instant, usage: &mut Usage) -> Answer {
-    let Invocation { entry, event, folders, .. } = invocation;
+    let Invocation { entry, event, scene, .. } = invocation;
+    let folders = &scene.folders;
     if let (Some(log), Some(home)) = (native.dialect.log, &folders.home) {
         // Its hooks append to the log too.
         let _ = fs::create_dir_all(paths::split(&paths::join(home, log)).0);
@@ -70,8 +92,7 @@ async fn run_calls(native: &Native, invocation: &Invocation, deadline: Instant, 
         };
         // Each command of a call may get a rewrite of its own.
         if let Some(rewrite @ Rewrite::Command(..)) = &decision.rewrite {
-            let changed =
-                rewritten.as_ref().unwrap_or(event).rewritten(rewrite, &**folders).map_err(Failure::in_hook)?;
+            let changed = rewritten.as_ref().unwrap_or(event).rewritten(rewrite, scene).map_err(Failure::in_hook)?;
             rewritten = changed.or(rewritten);
             decision.rewrite =
                 rewritten.as_ref().and_then(|event| Some(Rewrite::Input(event.tool.as_ref()?.input().as_str().into())));
@@ -92,7 +113,7 @@ async fn run_calls(native: &Native, invocation: &Invocation, deadline: Instant, 
 }
 
 async fn run_call(call: &Call<'_>, invocation: &Invocation, deadline: Instant, usage: &mut Usage) -> Answer {
-    let Invocation { entry, folders, program_folder: folder, .. } = invocation;
+    let Invocation { entry, scene: Scene { folders, .. }, program_folder: folder, .. } = invocation;
     let place = Place { folder, now: UNIX_EPOCH.elapsed().unwrap_or_default() };
     let Request { stdin, variables, notice } = call.request(&place);
     if let Some((name, value)) =

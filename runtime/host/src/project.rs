@@ -39,6 +39,25 @@ impl Project {
         Self { root: root.into(), id, worktrees, is_repository: true, start: start.clone() }
     }
 
+    /// The project that holds `folder`. Outside a repository that is the nearest folder with a `.tenter`.
+    pub(crate) fn around(folder: &str) -> Self {
+        let mut project = Self::find(folder);
+        let parents =
+            std::iter::successors(Some(project.start.as_str()), |path| (*path != "/").then(|| paths::split(path).0));
+        if let Some(root) = parents
+            .filter(|_| !project.is_repository)
+            .find(|path| fs::exists(paths::join(path, ".tenter")).unwrap_or(false))
+        {
+            project = Self::find(root);
+        }
+        project
+    }
+
+    /// One that need not exist.
+    pub(crate) fn imagined(root: &str, start: &str) -> Self {
+        Self { root: root.into(), id: root.into(), start: start.into(), worktrees: Vec::new(), is_repository: false }
+    }
+
     pub fn is_repository(&self) -> bool {
         self.is_repository
     }

@@ -9,6 +9,8 @@ use std::time::Duration;
 use tenter_core::config::Source;
 use tenter_core::decide::Failure;
 
+const MAX_SCRIPT_BYTES: u64 = 4 << 20;
+
 pub struct Options {
     /// By default there are none, and nothing is kept on disk.
     pub folders: Folders,
@@ -106,6 +108,23 @@ impl Runtime {
         self.sandbox()?.prepare(&self.cache, &self.code(entry)?).await.map(drop)
     }
 
+    /// Compiles and links a component that no entry need name yet.
+    pub async fn prepare_file(&self, path: &str) -> Result<(), Failure> {
+        self.sandbox()?.prepare(&self.cache, &self.cache.pin(path.into())?).await.map(drop)
+    }
+
+    /// The text of a `js` hook, and its digest.
+    pub(crate) fn script(&self, entry: &Entry) -> Result<Option<(Arc<str>, String)>, Failure> {
+        let Some(path) = entry.code_file(&self.folders).filter(|_| entry.hook.source.is_script()) else {
+            return Ok(None);
+        };
+        let (bytes, _) = crate::files::read(&path, MAX_SCRIPT_BYTES)
+            .map_err(|error| Failure::new(format!("could not be read from {path}: {error}"), "Correct the path"))?;
+        let text =
+            str::from_utf8(&bytes).map_err(|_| Failure::new(format!("is not UTF-8 ({path})"), "Save it as UTF-8"))?;
+        Ok(Some((text.trim_start_matches('\u{feff}').into(), crate::files::sha256(&bytes))))
+    }
+
     pub(crate) fn sandbox(&self) -> Result<&Sandbox, Failure> {
         self.sandbox.get_or_init(|| Sandbox::new(self.pooled)).as_ref().map_err(Failure::clone)
     }
@@ -115,6 +134,7 @@ impl Runtime {
             Source::Builtin(name) => {
                 Ok(Code::Builtin(tenter_builtins::find(name).expect("checked when the config was loaded")))
             }
+            Source::Js(_) => Ok(Code::Builtin(&tenter_builtins::JAVASCRIPT)),
             _ => self.cache.pin(entry.code_file(&self.folders).unwrap_or_default()),
         }
     }

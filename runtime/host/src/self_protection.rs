@@ -1,8 +1,7 @@
 //! Keeps an agent from changing its own hooks by mistake. It cannot hold one that has a shell and means to get out.
 
-use crate::Folders;
 use crate::policy::OwnFiles;
-use tenter_core::paths::{self, FilePath};
+use tenter_core::paths::{self, FilePath, Locator};
 use tenter_core::shell::{Access, Command};
 use tenter_core::tools::{Action, CommandLine};
 use tenter_core::{Event, EventKind, Verdict, protected};
@@ -31,9 +30,9 @@ pub const OWN_FILE: &str = "Only tenter changes tenter's own files";
 
 type Ruling = (Verdict, String);
 
-pub fn check(event: &Event, own: &OwnFiles, folders: &Folders) -> Option<Ruling> {
+pub fn check(event: &Event, own: &OwnFiles, locator: &dyn Locator) -> Option<Ruling> {
     let rule = |action: &Action| match action {
-        Action::Shell(line) => check_line(line, own, folders),
+        Action::Shell(line) => check_line(line, own, locator),
         action => check_change(action.changed_path()?, false, own),
     };
     strictest(event.actions().iter().filter(|_| event.kind == EventKind::PreTool).filter_map(rule))
@@ -56,13 +55,13 @@ fn check_change(path: &FilePath, with_all_below: bool, own: &OwnFiles) -> Option
     is_setting.then(|| (Verdict::Ask, format!("Changing {} changes which hooks run.", path.written)))
 }
 
-fn check_line(line: &CommandLine, own: &OwnFiles, folders: &Folders) -> Option<Ruling> {
+fn check_line(line: &CommandLine, own: &OwnFiles, locator: &dyn Locator) -> Option<Ruling> {
     let bare = line.text.to_lowercase().replace(['\'', '"', '\\'], "");
     let is_inside = protected::is_never_writable(&line.cwd) || line.cwd.contains("tenter");
     if !is_inside && !TELLS.iter().any(|tell| bare.contains(tell)) {
         return None;
     }
-    let commands = &line.script(folders).commands;
+    let commands = &line.script(locator).commands;
     let changes = commands
         .iter()
         .flat_map(|command| &command.files)

@@ -4,7 +4,9 @@
 //! another, so that old sessions cost a new one nothing.
 
 use crate::files::{self, Durability, Version};
-use crate::{Error, Folders, Project};
+use crate::scene::Scene;
+use crate::scene::world::{StateValue, States};
+use crate::{Error, Project};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -43,16 +45,37 @@ struct Values {
 
 /// An open store. Dropping it discards the changes.
 pub struct Store {
-    folder: String,
     session: Values,
     project: Values,
-    _lock: File,
+    backing: Backing,
+}
+
+enum Backing {
+    Folder {
+        path: String,
+        _lock: File,
+    },
+    /// A simulated scene, and the hook's name in it.
+    World(Scene, String),
 }
 
 impl Store {
     /// `owner` is the hook's config file and name.
-    pub async fn open(folders: &Folders, project: &Project, owner: [&str; 2], event: &Event) -> Result<Self, Error> {
-        let base = folders.state.as_ref().ok_or(Error::NoFolder("state"))?;
+    pub async fn open(scene: &Scene, project: &Project, owner: [&str; 2], event: &Event) -> Result<Self, Error> {
+        if let Some(play) = scene.simulated() {
+            let given = play.world.state.of(owner[1]);
+            let [session, project] = [&given.session, &given.project].map(|values| {
+                Values::new(
+                    String::new(),
+                    Stored {
+                        values: values.iter().map(|(key, value)| (key.clone(), value.0.clone())).collect(),
+                        ..Stored::default()
+                    },
+                )
+            });
+            return Ok(Self { session, project, backing: Backing::World(scene.clone(), owner[1].into()) });
+        }
+        let base = scene.folders.state.as_ref().ok_or(Error::NoFolder("state"))?;
         let folder = paths::join(base, &files::name_for(&[&project.id, owner[0], owner[1]]));
         let opened =
             files::private_folder(&folder).and_then(|()| File::open(&folder)).map_err(Error::file("open", &folder))?;
@@ -61,7 +84,18 @@ impl Store {
         project.settle(&folder)?;
         let session =
             Values::load(&folder, format!("session-{}.json", files::name_for(&[&event.agent, &event.session])))?;
-        Ok(Self { folder, session, project, _lock: lock })
+        let store = Self { session, project, backing: Backing::Folder { path: folder, _lock: lock } };
+        if let Some(mut play) = scene.recording() {
+            play.world.state.hooks.entry(owner[1].into()).or_insert_with(|| store.states());
+        }
+        Ok(store)
+    }
+
+    fn states(&self) -> States {
+        let [session, project] = [&self.session, &self.project].map(|scope| {
+            scope.stored.values.iter().map(|(key, value)| (key.clone(), StateValue(value.clone()))).collect()
+        });
+        States { session, project, ..States::default() }
     }
 
     pub fn get(&mut self, scope: Scope, key: &str) -> Option<&String> {
@@ -94,17 +128,24 @@ impl Store {
     }
 
     pub fn commit(mut self) -> Result<(), Error> {
-        if self.session.changed && !fs::exists(paths::join(&self.folder, &self.session.file)).unwrap_or(true) {
-            self.forget_old_sessions();
+        let folder = match &self.backing {
+            Backing::Folder { path, .. } => path,
+            Backing::World(scene, hook) => {
+                scene.simulated().map(|mut play| play.world.state.hooks.insert(hook.clone(), self.states()));
+                return Ok(());
+            }
+        };
+        if self.session.changed && !fs::exists(paths::join(folder, &self.session.file)).unwrap_or(true) {
+            Self::forget_old_sessions(folder);
         }
         match (self.project.changed, self.session.changed) {
             (true, true) => {
                 self.project.stored.pending = Some((self.session.file, self.session.stored.values));
-                self.project.save(&self.folder)?;
-                self.project.settle(&self.folder)
+                self.project.save(folder)?;
+                self.project.settle(folder)
             }
-            (true, false) => self.project.save(&self.folder),
-            (false, true) => self.session.save(&self.folder),
+            (true, false) => self.project.save(folder),
+            (false, true) => self.session.save(folder),
             (false, false) => Ok(()),
         }
     }
@@ -116,8 +157,8 @@ impl Store {
         }
     }
 
-    fn forget_old_sessions(&self) {
-        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+    fn forget_old_sessions(folder: &str) {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             let age = entry.metadata().and_then(|found| found.modified()).ok().and_then(|time| time.elapsed().ok());
             if entry.file_name() != PROJECT_FILE && age.is_some_and(|age| age > SESSION_LIFETIME) {
                 let _ = fs::remove_file(entry.path());
@@ -127,10 +168,12 @@ impl Store {
 }
 
 impl Values {
+    fn new(file: String, stored: Stored) -> Self {
+        Self { file, bytes: stored.values.iter().map(|(key, value)| cost(key, value)).sum(), stored, changed: false }
+    }
+
     fn load(folder: &str, file: String) -> Result<Self, Error> {
-        let stored: Stored = files::load(&paths::join(folder, &file), REMEDY)?;
-        let bytes = stored.values.iter().map(|(key, value)| cost(key, value)).sum();
-        Ok(Self { file, stored, bytes, changed: false })
+        files::load(&paths::join(folder, &file), REMEDY).map(|stored| Self::new(file, stored))
     }
 
     fn save(&self, folder: &str) -> Result<(), Error> {

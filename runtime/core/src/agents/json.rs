@@ -104,7 +104,11 @@ pub fn describe(event: &Event) -> Json {
         let mut tool = Members::default();
         all.set(
             "tool",
-            tool.set("id", &call.id).set("name", &call.name).set("input", call.input()).set("mcp", &call.mcp),
+            tool.set("id", &call.id)
+                .set("name", &call.name)
+                .set("input", call.input())
+                .set("mcp", &call.mcp)
+                .set("as", call.neutral_name()),
         );
         all.set("actions", call.actions().iter().map(action).collect::<Vec<_>>());
     }

@@ -81,6 +81,8 @@ pub enum Registered {
     Always,
     /// Only if a hook listens for it, because it is frequent or seldom wanted.
     OnDemand,
+    /// Only if a hook may withhold results. It comes before the model reads them, and can halt where they cannot.
+    Checkpoint,
     /// It repeats another event, or belongs to another version of the agent.
     Never,
 }
@@ -147,6 +149,10 @@ impl Agent {
 
     pub fn row(&self, name: &str) -> Option<&'static EventRow> {
         self.events.iter().find(|row| row.names.contains(&name))
+    }
+
+    pub fn checkpoint(&self) -> Option<&'static EventRow> {
+        self.events.iter().find(|row| row.registered == Registered::Checkpoint)
     }
 
     /// The event that stands for this kind, if the agent has one.

@@ -38,6 +38,8 @@ pub enum Source {
     Builtin(String),
     /// A component file, relative to the config file.
     Wasm(String),
+    /// A plain script for the bundled JavaScript engine, likewise.
+    Js(String),
     #[serde(untagged)]
     Native(Box<Native>),
 }
@@ -46,7 +48,7 @@ impl Source {
     /// The file that holds the code, as the entry names it.
     pub fn file(&self) -> Option<&str> {
         match self {
-            Self::Wasm(file) => Some(file),
+            Self::Wasm(file) | Self::Js(file) => Some(file),
             Self::Native(native) => {
                 if let Launch::Script(file) = &native.launch {
                     Some(file)
@@ -56,6 +58,10 @@ impl Source {
             }
             Self::Builtin(_) => None,
         }
+    }
+
+    pub fn is_script(&self) -> bool {
+        matches!(self, Self::Js(_))
     }
 
     pub fn native(&self) -> Option<&Native> {
@@ -68,6 +74,7 @@ impl fmt::Display for Source {
         match self {
             Self::Builtin(name) => write!(f, "builtin {name}"),
             Self::Wasm(file) => write!(f, "wasm {file}"),
+            Self::Js(file) => write!(f, "js {file}"),
             Self::Native(native) => write!(f, "`{}`", native.line()),
         }
     }
@@ -140,6 +147,11 @@ impl Hook {
         let redacts = kind == EventKind::PostTool && self.grant.allows(Effect::Rewrite);
         let guards = (kind.is_gate() || redacts) && self.forgives() != Forgives::Everything;
         self.on_error.unwrap_or(if guards { OnError::Deny } else { OnError::Continue })
+    }
+
+    /// The `on-error` with which a plain `command` entry would treat a failure as this hook does.
+    pub fn recorded_on_error(&self, kind: EventKind) -> Option<OnError> {
+        (self.on_error.is_some() || self.forgives() != Forgives::OwnFaults).then(|| self.on_error(kind))
     }
 
     pub(crate) fn on_failure(&self, kind: EventKind, failure: &Failure) -> OnError {

@@ -12,7 +12,7 @@ pub use grant::{Effect, Grant, Origin, Template};
 pub use hook::{Filter, Hook, Mode, OnError, Source};
 pub use include::Include;
 pub use limits::Limits;
-pub(crate) use written::to_json;
+pub use written::to_json;
 
 /// The largest config file, in bytes.
 pub const MAX_CONFIG_BYTES: u64 = 1 << 20;
@@ -20,6 +20,8 @@ pub const MAX_CONFIG_BYTES: u64 = 1 << 20;
 /// One file's entries, checked.
 #[derive(Clone, Debug, Default)]
 pub struct ConfigFile {
+    /// Keep each event whole, for `tenter replay`.
+    pub record: bool,
     pub hooks: Vec<Hook>,
     pub includes: Vec<Include>,
 }

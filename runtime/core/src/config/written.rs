@@ -15,6 +15,8 @@ const MAX_NAME: usize = 64;
 #[serde(deny_unknown_fields)]
 pub(super) struct File {
     #[serde(default)]
+    record: bool,
+    #[serde(default)]
     hook: Vec<Spanned<Entry>>,
     #[serde(default)]
     include: Vec<Spanned<Include>>,
@@ -26,6 +28,7 @@ struct Entry {
     name: String,
     builtin: Option<String>,
     wasm: Option<String>,
+    js: Option<String>,
     run: Option<Vec<String>>,
     command: Option<String>,
     script: Option<String>,
@@ -72,7 +75,11 @@ impl File {
                 .map(|()| include)
                 .map_err(|message| ConfigError::new(path, Some(line), message))
         };
-        Ok(ConfigFile { hooks, includes: self.include.into_iter().map(include).collect::<Result<_, _>>()? })
+        Ok(ConfigFile {
+            record: self.record,
+            hooks,
+            includes: self.include.into_iter().map(include).collect::<Result<_, _>>()?,
+        })
     }
 }
 
@@ -89,6 +96,7 @@ impl Entry {
         let mut given = [
             self.builtin.clone().map(Source::Builtin),
             self.wasm.clone().map(Source::Wasm),
+            self.js.clone().map(Source::Js),
             self.run.clone().map(|words| native(Launch::Run(words), &dialects::PLAIN)),
             self.command
                 .as_ref()
@@ -99,7 +107,7 @@ impl Entry {
         .flatten();
         let (Some(source), None) = (given.next(), given.next()) else {
             return Err(format!(
-                "hook `{}` needs exactly one of `builtin`, `wasm`, `run`, `command` and `script`",
+                "hook `{}` needs exactly one of `builtin`, `wasm`, `js`, `run`, `command` and `script`",
                 self.name
             ));
         };
@@ -181,7 +189,7 @@ fn check_name(name: &str) -> Result<(), String> {
 }
 
 /// Keys come out sorted. Dates and numbers that JSON lacks become strings.
-pub(crate) fn to_json(value: toml::Value) -> serde_json::Value {
+pub fn to_json(value: toml::Value) -> serde_json::Value {
     match value {
         // Line ends in a multi-line string are whatever the editor saved.
         toml::Value::String(text) => text.replace("\r\n", "\n").into(),

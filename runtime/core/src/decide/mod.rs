@@ -33,7 +33,8 @@ impl fmt::Display for Verdict {
 }
 
 /// One hook's answer.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Decision {
     pub verdict: Verdict,
     pub reason: String,
@@ -78,7 +79,8 @@ impl Decision {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Rewrite {
     /// New text for the shell action at this index.
     Command(u32, String),
@@ -89,7 +91,7 @@ pub enum Rewrite {
 }
 
 /// Why a hook gave no answer that counts.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 #[error("{cause}. {remedy}")]
 pub struct Failure {
     /// Reads on from the hook's name: "ran out of fuel".

@@ -147,6 +147,13 @@ impl ToolCall {
         self.rewritten.as_ref().unwrap_or(&self.original)
     }
 
+    /// The one of tenter's own tools that it works as, if that is not its name.
+    pub(crate) fn neutral_name(&self) -> Option<&'static str> {
+        let name =
+            self.known_as.filter(|known| NEUTRAL.0.as_ptr_range().contains(&std::ptr::from_ref(*known)))?.names[0];
+        (name != self.name).then_some(name)
+    }
+
     pub fn rewritten_input(&self) -> Option<&Json> {
         self.rewritten.as_ref()
     }

@@ -76,7 +76,7 @@ pub const fn tool(names: &'static [&'static str], does: Does) -> Tool {
 }
 
 /// tenter's own tools, for made-up events and for embedders with no vocabulary of their own.
-pub const NEUTRAL: Vocabulary = Vocabulary(&[
+pub static NEUTRAL: Vocabulary = Vocabulary(&[
     tool(&["shell"], Does::Shell { command: &["command"], cwd: &["cwd"] }),
     tool(&["read"], Does::Read { path: &["path"] }),
     tool(&["search"], Does::Search { path: &["path"] }),

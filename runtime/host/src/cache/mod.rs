@@ -158,23 +158,10 @@ fn load_artifact(engine: &Engine, artifact: &[u8]) -> Option<Component> {
 
 /// The caller holds the entry's lock.
 fn store_entry(entry: &str, artifact: &[u8]) -> io::Result<()> {
-    evict(paths::split(entry).0);
+    files::evict(paths::split(entry).0, MAX_CACHE_BYTES);
     let path = format!("{entry}.cwasm");
     // Whatever else has taken these names is damage too.
     let _ = (fs::remove_dir_all(&path), fs::remove_dir_all(format!("{entry}.seal")));
     files::replace(&path, artifact, 0o600, Durability::Disk)?;
     digests::write_note(&format!("{entry}.seal"), &Identity::of(&fs::metadata(&path)?).text())
-}
-
-fn evict(folder: &str) {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut found: Vec<_> = entries.filter_map(|entry| Some((entry.metadata().ok()?, entry.path()))).collect();
-    found.sort_by_key(|(metadata, _)| std::cmp::Reverse(metadata.accessed().ok()));
-    let mut total = 0;
-    for (metadata, path) in found {
-        total += metadata.len().max(4096);
-        if total > MAX_CACHE_BYTES {
-            let _ = fs::remove_file(path);
-        }
-    }
 }

@@ -3,6 +3,8 @@
 use super::needs;
 use crate::sandbox::Call;
 use crate::sandbox::bindings::http::{Error, Host, Request, Response};
+use crate::scene::Scene;
+use crate::scene::world::{Bytes, HttpReply, take_reply};
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use reqwest::{Client, Method, Url, redirect};
 use std::net::IpAddr;
@@ -20,7 +22,11 @@ impl Host for Call {
     async fn send(&mut self, request: Request) -> Result<Response, Error> {
         let url = Url::parse(&request.url).map_err(|error| Error::Failed(format!("the URL is not valid: {error}")))?;
         let granted = &self.invocation.entry.hook.grant.http;
-        let sent = if is_granted(granted, &url) { send(granted, url, request).await? } else { Err(url) };
+        let sent = if is_granted(granted, &url) {
+            exchange(&self.invocation.scene, granted, url, request).await?
+        } else {
+            Err(url)
+        };
         sent.map_err(|url| {
             self.refusals.note(&format!("sending a request {}", needs("http", &url.origin().ascii_serialization())))
         })
@@ -29,6 +35,44 @@ impl Host for Call {
 
 fn is_granted(granted: &[Origin], url: &Url) -> bool {
     granted.iter().any(|origin| origin.admits(url))
+}
+
+/// [`send`], in whatever scene this is.
+async fn exchange(
+    scene: &Scene,
+    granted: &[Origin],
+    url: Url,
+    request: Request,
+) -> Result<Result<Response, Url>, Error> {
+    let method = request.method.to_uppercase();
+    if let Some(mut play) = scene.simulated() {
+        play.calls.push(format!("{method} {url} {}", String::from_utf8_lossy(&request.body)));
+        let fits = |reply: &HttpReply| {
+            Url::parse(&reply.url).as_ref() == Ok(&url)
+                && reply.method.as_ref().is_none_or(|wanted| wanted.eq_ignore_ascii_case(&method))
+        };
+        let reply = take_reply(&mut play.world.http, fits)
+            .ok_or_else(|| Error::Failed(format!("the case has no reply for {method} {url}")))?;
+        let response = Response { status: reply.status.unwrap_or(200), headers: reply.headers, body: reply.body.0 };
+        return reply.error.map_or(Ok(Ok(response)), |error| Err(Error::Failed(error)));
+    }
+    let sent = send(granted, url.clone(), request).await;
+    if let Some(mut play) = scene.recording() {
+        let asked = HttpReply { method: Some(method), url: url.into(), ..HttpReply::default() };
+        play.world.http.push(match &sent {
+            Ok(Ok(got)) => HttpReply {
+                status: Some(got.status),
+                headers: got.headers.clone(),
+                body: Bytes(got.body.clone()),
+                ..asked
+            },
+            Ok(Err(_)) => {
+                HttpReply { error: Some("it was redirected to an origin that is not granted".into()), ..asked }
+            }
+            Err(Error::Failed(error) | Error::Refused(error)) => HttpReply { error: Some(error.clone()), ..asked },
+        });
+    }
+    sent
 }
 
 /// The inner error is where a redirect led that is not granted.

@@ -8,7 +8,7 @@ use tenter_core::tools::Action;
 impl wit::Host for Call {
     fn analyze(&mut self, action: u32) -> Option<wit::Script> {
         let Action::Shell(line) = self.invocation.event.actions().get(action as usize)? else { return None };
-        let script = line.script(&*self.invocation.folders);
+        let script = line.script(&self.invocation.scene);
         Some(wit::Script { commands: script.commands.iter().map(command).collect(), complete: script.complete })
     }
 }

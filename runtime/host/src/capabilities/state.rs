@@ -6,10 +6,10 @@ use crate::state::{self, Store};
 
 impl Call {
     async fn store(&mut self) -> Result<&mut Store, Error> {
-        let Invocation { folders, project, entry, event, .. } = &self.invocation;
+        let Invocation { scene, project, entry, event, .. } = &self.invocation;
         let store = match self.state.take() {
             Some(store) => store,
-            None => Store::open(folders, project, [&entry.file_key, &entry.hook.name], event).await.map_err(failed)?,
+            None => Store::open(scene, project, [&entry.file_key, &entry.hook.name], event).await.map_err(failed)?,
         };
         Ok(self.state.insert(store))
     }

@@ -1,5 +1,6 @@
 //! A denied ending makes the agent carry on, so a hook that always denies would keep it going for ever.
 
+use crate::scene::Scene;
 use crate::state::{Scope, Store};
 use crate::{Error, Policy, Runtime};
 use tenter_core::{Event, Outcome, Verdict};
@@ -7,9 +8,9 @@ use tenter_core::{Event, Outcome, Verdict};
 const MAX_IN_A_ROW: u32 = 5;
 
 impl Runtime {
-    pub(super) async fn limit_denials(&self, policy: &Policy, event: &Event, outcome: &mut Outcome) {
+    pub(super) async fn limit_denials(&self, policy: &Policy, scene: &Scene, event: &Event, outcome: &mut Outcome) {
         let denied = outcome.verdict == Verdict::Deny;
-        match self.count_denial(policy, event, denied).await {
+        match self.count_denial(policy, scene, event, denied).await {
             Ok(count) if count > MAX_IN_A_ROW => {
                 outcome
                     .waive(&format!("The agent was told to carry on {MAX_IN_A_ROW} times in a row, and may now stop."));
@@ -22,8 +23,8 @@ impl Runtime {
     }
 
     /// Counted here, since not every agent's own flag can be relied on.
-    async fn count_denial(&self, policy: &Policy, event: &Event, denied: bool) -> Result<u32, Error> {
-        let mut store = Store::open(&self.folders, &policy.project, ["", Outcome::OWN_NAME], event).await?;
+    async fn count_denial(&self, policy: &Policy, scene: &Scene, event: &Event, denied: bool) -> Result<u32, Error> {
+        let mut store = Store::open(scene, &policy.project, ["", Outcome::OWN_NAME], event).await?;
         let key = format!("{} {}", event.kind, event.subagent.as_deref().unwrap_or_default());
         let before: u32 = store.get(Scope::Session, &key).and_then(|count| count.parse().ok()).unwrap_or(0);
         let count = if denied { before + 1 } else { 0 };

@@ -96,7 +96,7 @@ impl Runtime {
                 ..Outcome::default()
             };
             event.fit(&mut outcome);
-            return Report { event: Arc::new(event), outcome, runs: Vec::new() };
+            return Report { id: String::new(), event: Arc::new(event), outcome, runs: Vec::new() };
         }
 
         let report = self.dispatch(policy, event).await;

@@ -96,7 +96,8 @@ impl Site {
     pub fn wanted_events(&self, policy: &Policy) -> Vec<&'static EventRow> {
         let is_wanted = |row: &&EventRow| match row.registered {
             Registered::Always => true,
-            Registered::OnDemand => policy
+            Registered::Checkpoint if policy.may_withhold() => true,
+            Registered::OnDemand | Registered::Checkpoint => policy
                 .entries()
                 .iter()
                 .any(|entry| entry.hook.listens_to(row.kind) && !entry.run_by.contains(&self.agent.name)),

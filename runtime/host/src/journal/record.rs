@@ -3,7 +3,6 @@
 use crate::{Project, Report};
 use serde::{Deserialize, Serialize};
 use std::fmt;
-use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 use tenter_core::decide::Answer;
 use tenter_core::tools::Action;
@@ -109,7 +108,7 @@ impl Record {
         let run = |run: &Run| Run { output: if run.logs { run.output.clone() } else { String::new() }, ..run.clone() };
         Self {
             version: 1,
-            id: format!("{:012x}", RandomState::new().hash_one(time) >> 16),
+            id: report.id.clone(),
             time,
             agent: field(&event.agent),
             event: event.kind,

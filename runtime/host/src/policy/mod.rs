@@ -36,6 +36,8 @@ pub struct Policy {
     pub home: Option<String>,
     entries: Vec<Arc<Entry>>,
     warnings: Vec<String>,
+    /// Keep each event whole, for replay.
+    pub(crate) records: bool,
     broken: Vec<(Layer, ConfigError)>,
     /// Every config file that was looked for.
     files: Vec<String>,
@@ -74,6 +76,7 @@ impl Policy {
             home: None,
             entries: Vec::new(),
             warnings: Vec::new(),
+            records: false,
             broken: Vec::new(),
             files: Vec::new(),
             own_files: OnceLock::new(),
@@ -113,6 +116,12 @@ impl Policy {
         let source = Arc::new((text.into(), OnceLock::new()));
         let file = ConfigFile::parse(path, &source.0)?;
         file.hooks.iter().try_for_each(check_builtin)?;
+        match layer {
+            Layer::Project if file.record => {
+                self.warnings.push(format!("{path}: `record` is ignored; only the user's own config can turn it on"))
+            }
+            _ => self.records |= file.record,
+        }
         for (index, hook) in file.hooks.into_iter().enumerate() {
             self.add_entry(layer, hook, Canonical::InFile(source.clone(), index), &[]);
         }
@@ -131,6 +140,27 @@ impl Policy {
             if layer == Layer::Project { paths::relative(&hook.file, &self.project.root) } else { &hook.file }.into();
         let roots = self.project.in_every_worktree(&self.base_of(layer, &hook.file));
         self.entries.push(Arc::new(Entry { hook, layer, roots, file_key, run_by, canonical }));
+    }
+
+    /// Adds another policy's entry, as trusted, with other roots.
+    pub(crate) fn adopt(&mut self, entry: &Entry, roots: Vec<String>, place: &str) {
+        let mut hook = entry.hook.clone();
+        hook.origin = Some(place.into());
+        let (file_key, canonical) = (entry.file_key.clone(), Canonical::Known(String::new()));
+        self.entries.push(Arc::new(Entry {
+            hook,
+            layer: Layer::User,
+            roots,
+            file_key,
+            run_by: entry.run_by,
+            canonical,
+        }));
+    }
+
+    /// Whether some hook may replace or withhold a tool's result.
+    pub(crate) fn may_withhold(&self) -> bool {
+        let kind = tenter_core::EventKind::PostTool;
+        self.entries.iter().any(|entry| entry.hook.enabled && entry.hook.guards(kind))
     }
 
     /// What the globs of a config file are relative to.
@@ -161,8 +191,8 @@ impl Policy {
         &self.broken
     }
 
-    pub(crate) fn own_files(&self, folders: &Arc<Folders>) -> &Arc<OwnFiles> {
-        self.own_files.get_or_init(|| Arc::new(OwnFiles::new(self, folders)))
+    pub(crate) fn own_files(&self, scene: &crate::scene::Scene) -> &Arc<OwnFiles> {
+        self.own_files.get_or_init(|| Arc::new(OwnFiles::new(self, scene)))
     }
 }
 

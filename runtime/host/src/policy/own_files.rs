@@ -3,6 +3,7 @@
 //! Dotfile managers keep them elsewhere, under names that give nothing away. Each list is resolved on first use.
 
 use super::Policy;
+use crate::scene::{Scene, Stage};
 use crate::{Folders, files};
 use std::sync::{Arc, OnceLock};
 use tenter_core::{paths, protected};
@@ -18,11 +19,14 @@ pub struct OwnFiles {
 }
 
 impl OwnFiles {
-    pub(super) fn new(policy: &Policy, folders: &Arc<Folders>) -> Self {
+    pub(super) fn new(policy: &Policy, scene: &Scene) -> Self {
+        let folders = &scene.folders;
         let code = policy.entries.iter().filter_map(|entry| entry.code_file(folders));
         let named = policy.files.iter().cloned().chain(code).collect();
         let root = policy.project.root.clone();
-        Self { folders: folders.clone(), root, named, private: OnceLock::new(), settings: OnceLock::new() }
+        // In a simulation they are known by their names alone.
+        let list = || if let Stage::Simulated(_) = scene.stage { Vec::new().into() } else { OnceLock::new() };
+        Self { folders: folders.clone(), root, named, private: list(), settings: list() }
     }
 
     /// tenter's cache, trust, state and journal, under both of their names.

@@ -69,8 +69,8 @@ impl Job {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(extras.folder).env_clear();
         command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
-        command.envs(invocation.folders.home.iter().map(|home| ("HOME", home)));
-        command.envs(capabilities::granted_variables(&hook.grant));
+        command.envs(invocation.scene.folders.home.iter().map(|home| ("HOME", home)));
+        command.envs(capabilities::granted_variables(invocation));
         let scratch = extras.scratch.then(|| tempfile::tempdir().ok()).flatten();
         let scratch_path = scratch.as_ref().map(|folder| crate::files::resolve(&folder.path().to_string_lossy()));
         command.envs(scratch_path.iter().map(|folder| ("TMPDIR", folder)));

@@ -47,7 +47,7 @@ pub fn confinement(
     deadline: Instant,
 ) -> Option<Confinement> {
     let (access, limits) = (Access::new(invocation), &invocation.entry.hook.limits);
-    let homes: Vec<_> = invocation.entry.roots.iter().chain(&invocation.folders.home).collect();
+    let homes: Vec<_> = invocation.entry.roots.iter().chain(&invocation.scene.folders.home).collect();
     let holds_a_home = |folder: &str| homes.iter().any(|home| paths::is_within(home, folder));
     let expand = |to| {
         let mut walk = Walk { access: &access, to, holds_a_home: &holds_a_home, deadline, rules: Vec::new() };
@@ -60,7 +60,7 @@ pub fn confinement(
     };
     let mut read = expand(Use::Read)?;
     read.extend(
-        software(program, invocation.folders.home.as_deref())
+        software(program, invocation.scene.folders.home.as_deref())
             .iter()
             .map(|path| resolve(path))
             .filter(|path| !holds_a_home(path)),

@@ -9,7 +9,8 @@ use super::{Prepared, Sandbox, convert};
 use crate::capabilities::Refusals;
 use crate::capabilities::files::{Files, FilesView};
 use crate::policy::OwnFiles;
-use crate::{Entry, Folders, Project, state};
+use crate::scene::{Clock, Scene};
+use crate::{Entry, Project, state};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tenter_core::decide::{Answer, Failure};
@@ -31,7 +32,9 @@ pub struct Invocation {
     pub entry: Arc<Entry>,
     pub event: Arc<Event>,
     pub project: Arc<Project>,
-    pub folders: Arc<Folders>,
+    pub scene: Scene,
+    /// The text of a `js` hook.
+    pub script: Option<Arc<str>>,
     pub own_files: Arc<OwnFiles>,
     /// Where its programs start.
     pub program_folder: String,
@@ -59,13 +62,19 @@ pub struct Call {
     pub state: Option<state::Store>,
     /// Something that fails the hook even if it goes on to answer.
     pub fault: Option<Failure>,
+    pub output: Capture,
+    /// In a simulated scene, where sleeping takes no time but counts all the same.
+    pub slept: Duration,
     files: Option<Box<Files>>,
     wasi: Option<Box<WasiCtx>>,
-    output: Capture,
     limiter: Limiter,
 }
 
 impl Call {
+    pub fn check_sleep(&self) -> wasmtime::Result<()> {
+        if self.slept >= self.invocation.time { Err(Exceeded::Time.into()) } else { Ok(()) }
+    }
+
     pub fn files(&mut self) -> FilesView<'_> {
         let files = self.files.get_or_insert_with(|| Box::new(Files::new(&self.invocation)));
         FilesView { files, table: &mut self.table, refusals: &mut self.refusals }
@@ -79,7 +88,15 @@ impl WasiView for Call {
             let mut builder = WasiCtx::builder();
             builder.stdout(self.output.clone()).stderr(self.output.clone()).max_random_size(MAX_RANDOM_BYTES);
             builder.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
-            builder.envs(&crate::capabilities::granted_variables(&self.invocation.entry.hook.grant));
+            builder.envs(&crate::capabilities::granted_variables(&self.invocation));
+            let scene = &self.invocation.scene;
+            if let Some((secure, mut insecure)) = scene.generator().zip(scene.generator()) {
+                builder
+                    .insecure_random_seed(rand::RngExt::random(&mut insecure))
+                    .secure_random(secure)
+                    .insecure_random(insecure);
+                builder.wall_clock(Clock(scene.clone())).monotonic_clock(Clock(scene.clone()));
+            }
             Box::new(builder.initial_cwd(&self.invocation.program_folder).build())
         });
         WasiCtxView { ctx, table: &mut self.table }
@@ -103,6 +120,7 @@ impl Sandbox {
             refusals,
             state: None,
             fault: None,
+            slept: Duration::ZERO,
             files: None,
             wasi: None,
             output,

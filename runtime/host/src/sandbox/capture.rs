@@ -13,18 +13,22 @@ pub const MAX_OUTPUT: usize = 64 << 10;
 pub struct Capture(Arc<Mutex<Vec<u8>>>);
 
 impl Capture {
+    /// Traps when full. A guest could ignore a closed stream, and its author would never learn why output is missing.
+    pub fn append(&self, bytes: &[u8]) -> wasmtime::Result<()> {
+        let mut kept = self.0.lock().expect("no writer panics");
+        let room = MAX_OUTPUT - kept.len();
+        kept.extend_from_slice(&bytes[..bytes.len().min(room)]);
+        if bytes.len() > room { Err(Exceeded::Output.into()) } else { Ok(()) }
+    }
+
     pub fn text(&self) -> String {
         String::from_utf8_lossy(&self.0.lock().expect("no writer panics")).into_owned()
     }
 }
 
 impl OutputStream for Capture {
-    /// Traps when full. A guest could ignore a closed stream, and its author would never learn why output is missing.
     fn write(&mut self, bytes: Bytes) -> StreamResult<()> {
-        let mut kept = self.0.lock().expect("no writer panics");
-        let room = MAX_OUTPUT - kept.len();
-        kept.extend_from_slice(&bytes[..bytes.len().min(room)]);
-        if bytes.len() > room { Err(StreamError::Trap(Exceeded::Output.into())) } else { Ok(()) }
+        self.append(&bytes).map_err(StreamError::Trap)
     }
 
     fn write_zeroes(&mut self, count: usize) -> StreamResult<()> {

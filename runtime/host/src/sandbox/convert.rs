@@ -8,7 +8,7 @@ use tenter_core::tools::Action;
 use tenter_core::{Decision, Event, EventKind, Rewrite, Verdict};
 
 pub fn context(invocation: &Invocation) -> wit::Context {
-    let Invocation { event, entry, folders, .. } = invocation;
+    let Invocation { event, entry, scene, .. } = invocation;
     wit::Context {
         event: self::event(event),
         agent: event.agent.clone(),
@@ -16,7 +16,7 @@ pub fn context(invocation: &Invocation) -> wit::Context {
         subagent: event.subagent.clone(),
         roots: entry.roots.clone(),
         cwd: event.cwd.clone(),
-        home: folders.home.clone(),
+        home: scene.folders.home.clone(),
         transcript: event.transcript.clone(),
         settings: entry.hook.settings.clone(),
     }

@@ -22,15 +22,18 @@ use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, WasmFeatures};
 pub(crate) mod bindings {
     wasmtime::component::bindgen!({
         path: "wit",
-        world: "hook",
+        world: "engine",
         imports: {
             "tenter:hook/state": async,
             "tenter:hook/process": async,
             "tenter:hook/http": async,
+            "tenter:hook/system.print": trappable,
+            "tenter:hook/system.random-bytes": trappable,
         },
         exports: { default: async },
     });
 
+    pub use EnginePre as HookPre;
     pub use tenter::hook::*;
 }
 

@@ -3,9 +3,9 @@
 //! Every path given must be resolved: absolute, with no links in it.
 
 use crate::capabilities::needs;
-use crate::files;
 use crate::sandbox::Invocation;
 use tenter_core::config::Grant;
+use tenter_core::paths::Locator;
 use tenter_core::{Anchors, Globs, paths, protected};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,7 +27,11 @@ impl Access {
             invocation.event.transcript.as_deref().filter(|path| grant.transcript && path.starts_with('/'));
         let program =
             (!grant.write.is_empty()).then(|| std::env::current_exe().ok()?.into_os_string().into_string().ok());
-        Self { invocation: invocation.clone(), transcript: transcript.map(files::resolve), program: program.flatten() }
+        Self {
+            invocation: invocation.clone(),
+            transcript: transcript.map(|path| invocation.scene.resolve(path)),
+            program: program.flatten(),
+        }
     }
 
     pub fn may_read(&self, path: &str) -> bool {
@@ -86,7 +90,8 @@ impl Access {
         if self.is_barred(to, path) {
             format!("{deed} {shown} is never allowed")
         } else if to == Use::Read
-            && self.invocation.event.transcript.as_deref().map(files::resolve).as_deref() == Some(path)
+            && self.invocation.event.transcript.as_deref().map(|path| self.invocation.scene.resolve(path)).as_deref()
+                == Some(path)
         {
             "reading the transcript needs grant.transcript = true".into()
         } else {
@@ -108,6 +113,6 @@ impl Access {
     }
 
     fn anchors(&self) -> Anchors<'_> {
-        self.invocation.entry.anchors(&self.invocation.folders)
+        self.invocation.entry.anchors(&self.invocation.scene.folders)
     }
 }

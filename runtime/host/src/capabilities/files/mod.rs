@@ -4,7 +4,7 @@
 //! [`Disk`], and `wasi` presents that as `wasi:filesystem`.
 
 mod access;
-mod disk;
+pub mod disk;
 mod streams;
 mod wasi;
 
@@ -13,7 +13,7 @@ pub use wasi::{FilesView, HasFiles};
 
 use super::Refusals;
 use crate::sandbox::Invocation;
-use disk::{Disk, Kind, OpenMode, RealDisk, Stat};
+use disk::{Disk, Kind, OpenMode, Stat};
 use std::sync::Arc;
 use streams::{Handle, Quota};
 use tenter_core::paths;
@@ -36,7 +36,7 @@ pub struct Files {
 impl Files {
     pub fn new(invocation: &Invocation) -> Self {
         let quota = Arc::new(Quota::new(invocation.entry.hook.limits.write()));
-        Self { access: Access::new(invocation), disk: Box::<RealDisk>::default(), quota, listed: 0 }
+        Self { access: Access::new(invocation), disk: invocation.scene.disk(), quota, listed: 0 }
     }
 
     pub fn report_quota(&self, refusals: &mut Refusals) {
@@ -46,7 +46,7 @@ impl Files {
     }
 
     /// `path` in `folder`, resolved. Without `follow`, its last name may be a link.
-    fn locate(&self, folder: &str, path: &str, follow: bool) -> FsResult<String> {
+    pub(super) fn locate(&self, folder: &str, path: &str, follow: bool) -> FsResult<String> {
         if path.len() > MAX_PATH_BYTES {
             return Err(ErrorCode::NameTooLong.into());
         }
@@ -74,21 +74,20 @@ impl Files {
     }
 
     /// What is hidden does not exist.
-    fn stat(&self, path: &str) -> FsResult<Stat> {
+    pub(super) fn stat(&self, path: &str) -> FsResult<Stat> {
         self.disk.stat(path).ok().filter(|stat| self.is_visible(path, stat.kind)).ok_or(ErrorCode::NoEntry.into())
     }
 
     /// Sorted by name.
-    fn list(&mut self, folder: &str) -> FsResult<Vec<(String, Kind)>> {
+    pub(super) fn list(&self, folder: &str) -> FsResult<Vec<(String, Kind)>> {
         let mut listing = self.disk.list(folder, MAX_LISTED - self.listed)?;
         listing.retain(|(name, kind)| self.is_visible(&paths::join(folder, name), *kind));
         listing.sort_by(|a, b| a.0.cmp(&b.0));
-        self.listed += listing.len();
         Ok(listing)
     }
 
     /// The answer is the same whether or not the file exists.
-    fn check(&self, to: Use, path: &str, refusals: &mut Refusals) -> FsResult<()> {
+    pub(super) fn check(&self, to: Use, path: &str, refusals: &mut Refusals) -> FsResult<()> {
         if self.access.may(to, path) {
             return Ok(());
         }
@@ -96,7 +95,7 @@ impl Files {
         Err(ErrorCode::Access.into())
     }
 
-    fn open(&self, path: &str, mode: OpenMode, refusals: &mut Refusals) -> FsResult<Handle> {
+    pub(super) fn open(&self, path: &str, mode: OpenMode, refusals: &mut Refusals) -> FsResult<Handle> {
         if mode.write {
             self.check(Use::Write, path, refusals)?;
         }
@@ -123,7 +122,7 @@ impl Files {
         }
     }
 
-    fn create_folder(&self, path: &str, refusals: &mut Refusals) -> FsResult<()> {
+    pub(super) fn create_folder(&self, path: &str, refusals: &mut Refusals) -> FsResult<()> {
         if self.stat(path).is_ok() {
             return Err(ErrorCode::Exist.into());
         }
@@ -134,7 +133,7 @@ impl Files {
         Ok(self.disk.create_folder(path)?)
     }
 
-    fn remove(&self, path: &str, kind: Kind, refusals: &mut Refusals) -> FsResult<()> {
+    pub(super) fn remove(&self, path: &str, kind: Kind, refusals: &mut Refusals) -> FsResult<()> {
         self.check(Use::Write, path, refusals)?;
         self.stat(path)?;
         Ok(self.disk.remove(path, kind)?)

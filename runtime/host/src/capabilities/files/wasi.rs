@@ -184,6 +184,7 @@ impl types::HostDescriptor for FilesView<'_> {
     fn read_directory(&mut self, fd: Fd) -> FsResult<ListingId> {
         let folder = self.folder(&fd)?.to_owned();
         let entries = self.files.list(&folder)?;
+        self.files.listed += entries.len();
         Ok(Resource::new_own(self.table.push(Listing { length: entries.len(), entries: entries.into_iter() })?.rep()))
     }
 

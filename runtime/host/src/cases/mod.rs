@@ -1,0 +1,130 @@
+//! Case files: events in a made-up [`World`], and what must come of them.
+//!
+//! A case sees nothing of the machine that runs it, so it gives the same decision, output and fuel anywhere.
+
+mod expect;
+mod file;
+mod simulation;
+
+pub use expect::Mismatch;
+pub use file::{CaseFile, from_recording};
+pub(crate) use simulation::{Simulation, set_code};
+
+use crate::journal::Run;
+use crate::{Error, Layer, Policy, Project, Runtime};
+use file::Case;
+use serde::Serialize;
+use std::time::Instant;
+use tenter_core::paths;
+
+#[derive(Debug, Default, Serialize)]
+pub struct CaseResult {
+    pub file: String,
+    pub name: String,
+    /// Empty if it passed.
+    pub mismatches: Vec<Mismatch>,
+    /// Each hook's part in each of its events.
+    pub runs: Vec<Run>,
+    /// The most that any hook used of its fuel, memory and time, each from 0 to 1.
+    pub used: Used,
+    pub micros: u64,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Used {
+    pub fuel: f64,
+    pub memory: f64,
+    pub time: f64,
+}
+
+impl Runtime {
+    /// Runs the cases whose names hold `filter`. `code` is a component or script to run in place of the file's own.
+    pub async fn run_cases(&self, file: &CaseFile, code: Option<&str>, filter: &str) -> Result<Vec<CaseResult>, Error> {
+        let project = file.hooks.is_empty().then(|| self.project_under_test(file)).transpose()?;
+        let mut results = Vec::new();
+        for case in file.cases.iter().filter(|case| case.name.contains(filter)) {
+            let (start, mut result) = (
+                Instant::now(),
+                CaseResult { file: file.path.clone(), name: case.name.clone(), ..CaseResult::default() },
+            );
+            if let Err(error) = self.run_case(file, case, project.as_ref(), code, &mut result).await {
+                result.mismatches.push(Mismatch::error(error));
+            }
+            results.push(CaseResult { micros: start.elapsed().as_micros() as u64, ..result });
+        }
+        Ok(results)
+    }
+
+    /// The project's own files, without the user's. They are subject to trust here as anywhere.
+    fn project_under_test(&self, file: &CaseFile) -> Result<Policy, Error> {
+        let folders = crate::Folders { home: self.folders.home.clone(), ..Default::default() };
+        let policy = Policy::discover(Project::around(paths::split(&file.path).0), &folders);
+        if let Some((_, error)) = policy.broken().first() {
+            return Err(error.clone().into());
+        }
+        let approvals = self.approvals(&policy)?;
+        for entry in policy.entries().iter().filter(|entry| entry.hook.enabled && entry.layer == Layer::Project) {
+            if !self.judge(&policy, entry, &approvals)?.standing.may_run() {
+                return Err(Error::Invalid(format!(
+                    "the project's hook `{}` is not approved; run `tenter trust`",
+                    entry.hook.name
+                )));
+            }
+        }
+        match policy.entries() {
+            [] => Err(Error::Invalid(format!(
+                "{} has no [hook], and is in no project with a .tenter/hooks.toml",
+                file.path
+            ))),
+            _ => Ok(policy),
+        }
+    }
+
+    async fn run_case(
+        &self,
+        file: &CaseFile,
+        case: &Case,
+        project: Option<&Policy>,
+        code: Option<&str>,
+        result: &mut CaseResult,
+    ) -> Result<(), Error> {
+        let steps = case.steps(&file.path)?;
+        let mut simulation = case.simulation(&steps[0].0);
+        match project {
+            Some(project) => simulation.add_project(project),
+            None => file.add_hooks(case, code, &mut simulation)?,
+        }
+        for entry in simulation.policy.entries().iter().filter(|entry| entry.hook.enabled) {
+            // Compiling is no part of a case. A failure to compile shows in it all the same.
+            let _ = self.prepare(entry).await;
+        }
+        for (number, (event, expect)) in (1..).zip(&steps) {
+            let report = self.dispatch_in(&simulation.policy, event.clone(), &simulation.scene, None).await;
+            let label = |mismatch: Mismatch| {
+                if steps.len() > 1 {
+                    Mismatch { what: format!("step {number}: {}", mismatch.what), ..mismatch }
+                } else {
+                    mismatch
+                }
+            };
+            result.mismatches.extend(expect.check(&report, &simulation).into_iter().map(label));
+            for run in &report.runs {
+                let Some(limits) = simulation
+                    .policy
+                    .entries()
+                    .iter()
+                    .find(|entry| entry.hook.name == run.name)
+                    .map(|entry| &entry.hook.limits)
+                else {
+                    continue;
+                };
+                let Used { fuel, memory, time } = &mut result.used;
+                *fuel = fuel.max(run.fuel as f64 / limits.fuel(event.size()).max(1) as f64);
+                *memory = memory.max(run.memory as f64 / limits.memory().max(1) as f64);
+                *time = time.max(run.micros as f64 / limits.time().as_micros().max(1) as f64);
+            }
+            result.runs.extend(report.runs);
+        }
+        Ok(())
+    }
+}

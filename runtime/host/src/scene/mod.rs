@@ -1,0 +1,187 @@
+//! What an event's hooks see around them: the real machine, the real machine being recorded, or a [`World`].
+
+mod memory_disk;
+mod recording_disk;
+pub mod world;
+
+pub use world::World;
+
+use crate::capabilities::files::disk::{Disk, Kind, RealDisk};
+use crate::{Folders, files};
+use memory_disk::MemoryDisk;
+use rand::SeedableRng;
+use recording_disk::RecordingDisk;
+use sha2::{Digest, Sha256};
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+use tenter_core::paths::Locator;
+
+/// The clock of a world that sets none: 2025-01-01T00:00:00Z.
+const START: Duration = Duration::from_secs(1_735_689_600);
+/// A hook that reads the clock in a loop would fill the recording.
+const MAX_READINGS: usize = 10_000;
+/// How much of a folder is matched against a wildcard in a command line.
+pub const MAX_LISTED: usize = 20_000;
+
+#[derive(Clone)]
+pub struct Scene {
+    pub folders: Arc<Folders>,
+    pub stage: Stage,
+}
+
+#[derive(Clone)]
+pub enum Stage {
+    Real,
+    Recording(Shared),
+    Simulated(Shared),
+}
+
+#[derive(Clone, Default)]
+pub struct Shared(Arc<Mutex<Play>>);
+
+/// A world, and what has happened in it.
+#[derive(Default)]
+pub struct Play {
+    pub world: World,
+    /// Each program run and request sent, as one line.
+    pub calls: Vec<String>,
+    pub slept: Duration,
+    /// How many times the clock has been read.
+    readings: usize,
+    /// How many random generators have been made.
+    generators: u32,
+    /// In a recording, the paths whose first state is known, or no longer to be seen.
+    settled: BTreeSet<String>,
+}
+
+impl Shared {
+    pub fn new(world: World) -> Self {
+        Self(Arc::new(Mutex::new(Play { world, ..Play::default() })))
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, Play> {
+        self.0.lock().expect("no holder panics")
+    }
+}
+
+impl Scene {
+    pub fn real(folders: &Arc<Folders>) -> Self {
+        Self { folders: folders.clone(), stage: Stage::Real }
+    }
+
+    pub fn simulated(&self) -> Option<MutexGuard<'_, Play>> {
+        if let Stage::Simulated(play) = &self.stage { Some(play.lock()) } else { None }
+    }
+
+    pub fn recording(&self) -> Option<MutexGuard<'_, Play>> {
+        if let Stage::Recording(play) = &self.stage { Some(play.lock()) } else { None }
+    }
+
+    pub fn disk(&self) -> Box<dyn Disk> {
+        match &self.stage {
+            Stage::Real => Box::<RealDisk>::default(),
+            Stage::Recording(play) => Box::new(RecordingDisk { real: RealDisk::default(), play: play.clone() }),
+            Stage::Simulated(play) => Box::new(MemoryDisk(play.clone())),
+        }
+    }
+
+    pub fn variable(&self, name: &str) -> Option<String> {
+        if let Some(play) = self.simulated() {
+            return play.world.env.get(name).cloned();
+        }
+        let value = std::env::vars_os().find(|(key, _)| key == name)?.1.into_string().ok()?;
+        self.recording().map(|mut play| play.world.env.insert(name.into(), value.clone()));
+        Some(value)
+    }
+
+    /// The time since 1970.
+    pub fn now(&self) -> Duration {
+        let since_epoch = |time: &jiff::Timestamp| time.as_duration().unsigned_abs();
+        if let Some(mut play) = self.simulated() {
+            play.readings += 1;
+            let scripted =
+                play.world.clock.get(play.readings - 1).filter(|_| play.world.clock.len() > 1).map(since_epoch);
+            return scripted.unwrap_or_else(|| play.world.clock.last().map_or(START, since_epoch) + play.slept);
+        }
+        let now = jiff::Timestamp::try_from(std::time::SystemTime::now()).unwrap_or_default();
+        self.recording()
+            .filter(|play| play.world.clock.len() < MAX_READINGS)
+            .into_iter()
+            .for_each(|mut play| play.world.clock.push(now));
+        since_epoch(&now)
+    }
+
+    /// `None` on the real machine, which has its own. A recording's seed is as unguessable as that.
+    pub fn generator(&self) -> Option<rand::rngs::StdRng> {
+        let mut play = self.simulated().or_else(|| self.recording())?;
+        play.generators += 1;
+        Some(SeedableRng::from_seed(Sha256::digest(format!("{} {}", play.world.seed, play.generators)).into()))
+    }
+
+    /// In a recording, the files that the hook has read and that a program has changed since.
+    pub fn changed_files(&self) -> std::collections::BTreeMap<String, world::Bytes> {
+        let Some(play) = self.recording() else { return Default::default() };
+        let changed = |(path, node): (&String, &world::Node)| {
+            let now =
+                world::Bytes(files::read(path, recording_disk::MAX_CONTENT).ok().filter(|_| node.content.is_some())?.0);
+            (node.content.as_ref() != Some(&now)).then(|| (path.clone(), now))
+        };
+        play.world.files.iter().filter_map(changed).collect()
+    }
+
+    fn kind_of(&self, path: &str) -> Option<Kind> {
+        if let Stage::Real = self.stage {
+            return std::fs::metadata(path).ok().map(|found| if found.is_dir() { Kind::Folder } else { Kind::File });
+        }
+        self.disk().stat(&self.resolve(path)).ok().map(|stat| stat.kind)
+    }
+}
+
+impl Locator for Scene {
+    fn home(&self) -> Option<&str> {
+        self.folders.home.as_deref()
+    }
+
+    fn resolve(&self, path: &str) -> String {
+        if let Stage::Real = self.stage { files::resolve(path) } else { self.disk().resolve(path) }
+    }
+
+    fn is_folder(&self, path: &str) -> bool {
+        self.kind_of(path) == Some(Kind::Folder)
+    }
+
+    fn is_file(&self, path: &str) -> bool {
+        self.kind_of(path) == Some(Kind::File)
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        let mut names: Vec<_> =
+            self.disk().list(&self.resolve(folder), MAX_LISTED).into_iter().flatten().map(|(name, _)| name).collect();
+        names.sort();
+        names
+    }
+}
+
+/// A scene's time, as both of WASI's clocks.
+pub struct Clock(pub Scene);
+
+impl wasmtime_wasi::HostWallClock for Clock {
+    fn resolution(&self) -> Duration {
+        Duration::from_nanos(1)
+    }
+
+    fn now(&self) -> Duration {
+        self.0.now()
+    }
+}
+
+impl wasmtime_wasi::HostMonotonicClock for Clock {
+    fn resolution(&self) -> u64 {
+        1
+    }
+
+    fn now(&self) -> u64 {
+        self.0.now().as_nanos() as u64
+    }
+}

@@ -1,0 +1,88 @@
+// The global `tenter`. Its types, with their documentation, are in tenter.d.ts.
+import http from "tenter:hook/http@0.1.0";
+import payload from "tenter:hook/payload@0.1.0";
+import process from "tenter:hook/process@0.1.0";
+import shell from "tenter:hook/shell@0.1.0";
+import state from "tenter:hook/state@0.1.0";
+import system from "tenter:hook/system@0.1.0";
+
+/**
+ * Makes a capability's `error` a real Error, with the place in the hook where it was called.
+ * @template T
+ * @param {() => T} call
+ */
+function attempt(call) {
+  try {
+    return call();
+  } catch (/** @type {any} */ thrown) {
+    const error = thrown?.payload ?? thrown;
+    throw error?.tag ? Object.assign(new Error(error.val), { refused: error.tag === "refused" }) : thrown;
+  }
+}
+
+/** @param {string | Uint8Array} content */
+const bytes = (content) => (typeof content === "string" ? system.encode(content.toWellFormed()) : content);
+
+/** @param {string | null} text */
+const parsed = (text) => (text === null ? null : JSON.parse(text));
+
+/**
+ * @param {"session" | "project"} scope
+ * @returns {tenter.Store}
+ */
+const store = (scope) => ({
+  get: (key) => parsed(attempt(() => state.get(scope, key))),
+  set: (key, value) => attempt(() => state.set(scope, key, JSON.stringify(value ?? null))),
+  delete: (key) => attempt(() => state.delete(scope, key)),
+  keys: () => attempt(() => state.keys(scope)),
+});
+
+/** @type {typeof tenter} */
+export const api = {
+  pass: (more) => ({ ...more, verdict: "pass" }),
+  approve: (more) => ({ ...more, verdict: "approve" }),
+  ask: (reason, more) => ({ ...more, verdict: "ask", reason }),
+  deny: (reason, more) => ({ ...more, verdict: "deny", reason }),
+  halt: (reason, more) => ({ ...more, verdict: "halt", reason }),
+  payload: {
+    input: () => parsed(payload.input()),
+    newText: (action) => payload.newText(action),
+    output: () => payload.output(),
+    raw: () => parsed(payload.raw()),
+  },
+  shell: {
+    analyze: (action) => shell.analyze(action),
+    commands: (ctx) => ctx.actions.flatMap((action) => (action.kind === "shell" ? shell.analyze(action.index).commands : [])),
+  },
+  state: { session: store("session"), project: store("project") },
+  fs: {
+    readText: (path) => system.decode(api.fs.readBytes(path)),
+    readBytes: (path) => attempt(() => system.readFile(path)),
+    write: (path, content) => attempt(() => system.writeFile(path, bytes(content), false)),
+    append: (path, content) => attempt(() => system.writeFile(path, bytes(content), true)),
+    exists: (path) => system.kind(path) !== null,
+    isFolder: (path) => system.kind(path) === "folder",
+    list: (path) => attempt(() => system.listFolder(path)),
+    mkdir: (path) => attempt(() => system.createFolder(path)),
+    remove: (path) => attempt(() => system.remove(path)),
+  },
+  env: (name) => system.variable(name),
+  run(command, { stdin } = {}) {
+    const { status, stdout, stderr } = attempt(() => process.run(command, stdin === undefined ? null : bytes(stdin)));
+    return { status, stdout: system.decode(stdout), stderr: system.decode(stderr) };
+  },
+  fetch(url, { method, headers, body, json } = {}) {
+    const content = json === undefined ? body : JSON.stringify(json);
+    const request = {
+      method: method ?? (content === undefined ? "GET" : "POST"),
+      url: String(url),
+      headers: Object.entries({ ...(json !== undefined && { "content-type": "application/json" }), ...headers }),
+      body: bytes(content ?? ""),
+    };
+    const response = attempt(() => http.send(request));
+    const text = () => system.decode(response.body);
+    const { status } = response;
+    const ok = status >= 200 && status < 300;
+    return { status, ok, headers: Object.fromEntries(response.headers), bytes: response.body, text, json: () => parsed(text()) };
+  },
+};

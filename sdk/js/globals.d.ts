@@ -1,0 +1,31 @@
+// What the engine has beyond the language itself.
+
+declare const console: Record<"log" | "info" | "warn" | "error" | "debug", (...values: unknown[]) => void>;
+declare const crypto: { getRandomValues<T extends ArrayBufferView>(array: T): T; randomUUID(): string };
+
+declare class TextEncoder {
+  encode(text?: string): Uint8Array;
+}
+
+declare class TextDecoder {
+  decode(bytes?: Uint8Array | ArrayBuffer): string;
+}
+
+/** Read-only. */
+declare class URL {
+  constructor(text: string, base?: string);
+  static canParse(text: string, base?: string): boolean;
+  readonly href: string;
+  readonly origin: string;
+  readonly protocol: string;
+  readonly username: string;
+  readonly password: string;
+  readonly host: string;
+  readonly hostname: string;
+  readonly port: string;
+  readonly pathname: string;
+  readonly search: string;
+  readonly hash: string;
+  /** The first value of each parameter. */
+  readonly searchParams: ReadonlyMap<string, string>;
+}

@@ -1,0 +1,93 @@
+// The parts of the web platform that hooks expect, and that QuickJS lacks.
+import system from "tenter:hook/system@0.1.0";
+
+/** @param {unknown} value */
+const show = (value) => (typeof value === "object" && !(value instanceof Error) ? JSON.stringify(value) : String(value));
+
+/** @param {unknown[]} values */
+const log = (...values) => system.print(`${values.map(show).join(" ")}\n`);
+
+/** @param {ArrayBufferView} array */
+function getRandomValues(array) {
+  new Uint8Array(array.buffer, array.byteOffset, array.byteLength).set(system.randomBytes(array.byteLength));
+  return array;
+}
+
+function randomUUID() {
+  const bytes = system.randomBytes(16);
+  bytes[6] = (bytes[6] & 0x0f) | 0x40;
+  bytes[8] = (bytes[8] & 0x3f) | 0x80;
+  const digits = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return digits.replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+}
+
+/** @type {Uint32Array} */
+let pool = new Uint32Array(0);
+let taken = 0;
+
+// The engine's own generator was seeded when it was built, and would give the same numbers at every call.
+Math.random = () => {
+  if (taken === pool.length) {
+    getRandomValues((pool = new Uint32Array(64)));
+    taken = 0;
+  }
+  return (pool[taken++] * 2 ** 21 + (pool[taken++] >>> 11)) / 2 ** 53;
+};
+
+/** @param {string} text */
+const unescape = (text) => decodeURIComponent(text.replaceAll("+", " "));
+
+class Url {
+  /**
+   * @param {string} text
+   * @param {string} [base]
+   */
+  constructor(text, base) {
+    const url = system.parseUrl(String(text), base === undefined ? null : String(base));
+    if (!url) throw new TypeError(`Invalid URL: ${text}`);
+    this.href = url.text;
+    this.protocol = `${url.scheme}:`;
+    this.username = url.username;
+    this.password = url.password;
+    this.hostname = url.host;
+    this.port = String(url.port ?? "");
+    this.host = this.port ? `${url.host}:${this.port}` : url.host;
+    this.origin = url.host ? `${this.protocol}//${this.host}` : "null";
+    this.pathname = url.path;
+    this.search = url.query && `?${url.query}`;
+    this.hash = url.fragment && `#${url.fragment}`;
+  }
+
+  /**
+   * @param {string} text
+   * @param {string} [base]
+   */
+  static canParse(text, base) {
+    return system.parseUrl(String(text), base ?? null) !== null;
+  }
+
+  get searchParams() {
+    const pairs = [...this.search.matchAll(/[?&]([^&=]+)=?([^&]*)/g)];
+    return new Map(pairs.toReversed().map((pair) => [unescape(pair[1]), unescape(pair[2])]));
+  }
+
+  toString() {
+    return this.href;
+  }
+
+  toJSON() {
+    return this.href;
+  }
+}
+
+Object.assign(globalThis, {
+  console: { log, info: log, warn: log, error: log, debug: log },
+  crypto: { getRandomValues, randomUUID },
+  URL: Url,
+  TextEncoder: class {
+    encode = (text = "") => system.encode(text.toWellFormed());
+  },
+  TextDecoder: class {
+    decode = (bytes = []) => system.decode(new Uint8Array(bytes));
+  },
+});
