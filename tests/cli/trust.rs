@@ -128,7 +128,8 @@ fn the_review_is_in_plain_words_and_calls_out_dangers() {
     );
     let ran = world.run(&["trust"]);
     assert_has(&ran.stderr, "pass --yes");
-    let stable = ran.stdout.lines().filter(|line| !line.contains("Digest") && !line.contains("Pinned: probe.wasm"));
+    let stable =
+        ran.stdout.lines().filter(|line| !line.contains("Digest") && !line.contains("Pinned: .tenter/probe.wasm"));
     insta::assert_snapshot!(stable.collect::<Vec<_>>().join("\n"));
 }
 

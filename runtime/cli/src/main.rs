@@ -5,9 +5,14 @@ mod commands;
 mod last_resort;
 mod print;
 mod session;
+mod toolchains;
+mod ui;
 
-use clap::{Parser, Subcommand};
-use commands::{compile, doctor, hook, hooks, init, inspect, install, log, mcp, trust, wrap};
+use clap::{CommandFactory, Parser, Subcommand};
+use commands::{
+    build, compile, doctor, hook, hooks, init, inspect, install, log, manual, mcp, new, replay, sharing, test, trust,
+    wrap,
+};
 use std::process::ExitCode;
 
 /// Runs sandboxed hooks for AI coding agents.
@@ -42,12 +47,30 @@ enum Command {
     Inspect(inspect::Args),
     /// Show what happened
     Log(log::Args),
+    /// Manage hooks and watch their activity in a browser
+    Ui(ui::Args),
+    /// Start a hook of your own, with cases and an entry in this project's config
+    New(new::Args),
+    /// Turn a hook's source into a component
+    Build(build::Args),
+    /// Run case files
+    Test(test::Args),
+    /// Run a recorded event again
+    Replay(replay::Args),
+    /// Push a component to an OCI registry
+    Publish(sharing::PublishArgs),
+    /// Fetch the components that the config pins
+    Pull,
     /// Run hooks around the tool calls of an MCP server on stdio
     Mcp(mcp::Args),
     /// Run hooks around one command
     Wrap(wrap::Args),
     /// Compile this project's components ahead of their first event
     Compile,
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a folder
+    Man { folder: std::path::PathBuf },
     #[command(hide = true)]
     CompileWorker { entry: Option<String> },
 }
@@ -69,6 +92,15 @@ fn main() -> ExitCode {
         Command::Trust(arguments) => trust::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
         Command::Log(arguments) => log::run(&arguments),
+        Command::Ui(arguments) => ui::run(&arguments),
+        Command::New(arguments) => new::run(&arguments),
+        Command::Build(arguments) => build::run(&arguments),
+        Command::Test(arguments) => test::run(&arguments),
+        Command::Replay(arguments) => replay::run(&arguments),
+        Command::Publish(arguments) => sharing::publish(&arguments),
+        Command::Pull => sharing::pull(),
+        Command::Completions { shell } => manual::completions(shell, Cli::command()),
+        Command::Man { folder } => manual::man(&folder, Cli::command()),
         Command::Compile => compile::run(),
         Command::CompileWorker { entry } => Ok(tenter_host::compile_worker(entry.as_deref())),
     };

@@ -113,12 +113,24 @@ pub fn spinner(message: String) -> ProgressBar {
     if !std::io::stderr().is_terminal() {
         anstream::eprintln!("{}", plain(&message));
     }
+    spinner_on_terminal(message)
+}
+
+/// A spinner with a bar of bytes.
+pub fn transfer(message: String) -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner} {msg} {bar:24} {bytes}/{total_bytes}");
+    spinner(message).with_style(style.expect("the template is valid"))
+}
+
+pub fn spinner_on_terminal(message: String) -> ProgressBar {
     let style = ProgressStyle::with_template("{spinner} {msg} {elapsed}").expect("the template is valid");
     let spinner = ProgressBar::new_spinner()
         .with_style(style)
         .with_message(plain(&message))
         .with_finish(indicatif::ProgressFinish::AndClear);
-    spinner.enable_steady_tick(Duration::from_millis(100));
+    if !spinner.is_hidden() {
+        spinner.enable_steady_tick(Duration::from_millis(100));
+    }
     spinner
 }
 

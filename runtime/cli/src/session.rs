@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use std::time::Duration;
 use tenter_core::agents::Agent;
+use tenter_core::config::Source;
 use tenter_core::paths;
 use tenter_host::edit::ConfigEditor;
 use tenter_host::trust::{Approvals, TrustStore};
@@ -19,6 +20,15 @@ pub struct Session {
 impl Session {
     pub fn here() -> Result<Self> {
         Self::at(&current_folder()?, |options| options.deadline = NO_DEADLINE)
+    }
+
+    /// For made-up events, which leave no mark on the journal or on hooks' state.
+    pub fn rehearsal(scratch: &tempfile::TempDir) -> Result<Self> {
+        Self::at(&current_folder()?, |options| {
+            (options.folders.journal, options.folders.state) =
+                (None, scratch.path().join("state").to_str().map(String::from));
+            options.deadline = NO_DEADLINE;
+        })
     }
 
     pub fn at(start: &str, adjust: impl FnOnce(&mut Options)) -> Result<Self> {
@@ -98,8 +108,21 @@ impl Session {
 
     /// How a config file should name `file`. A project's must mean the same in every checkout.
     pub fn path_for_config(&self, editor: &ConfigEditor, file: &str) -> String {
-        let mut folder = paths::split(&editor.path).0;
-        if editor.layer != Layer::Project || !paths::is_within(file, &self.policy.project.root) {
+        if editor.layer == Layer::Project { self.path_from(paths::split(&editor.path).0, file) } else { file.into() }
+    }
+
+    /// The absolute path of a file on the command line.
+    pub fn locate(&self, file: &str) -> String {
+        paths::normalize(&paths::absolute(file, &self.policy.project.start, self.runtime.folders().home.as_deref()))
+    }
+
+    pub fn locate_component(&self, place: &str) -> String {
+        if Source::is_remote(place) { place.into() } else { self.locate(place) }
+    }
+
+    /// `file` relative to `folder`, if both are in the project.
+    pub fn path_from(&self, mut folder: &str, file: &str) -> String {
+        if ![file, folder].iter().all(|path| paths::is_within(path, &self.policy.project.root)) {
             return file.into();
         }
         let mut upwards = String::new();

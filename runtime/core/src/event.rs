@@ -36,6 +36,23 @@ impl std::str::FromStr for EventKind {
 }
 
 impl EventKind {
+    pub const ALL: [Self; 14] = [
+        Self::SessionStart,
+        Self::SessionResume,
+        Self::Prompt,
+        Self::PreTool,
+        Self::PermissionRequest,
+        Self::PostTool,
+        Self::PostResponse,
+        Self::Notification,
+        Self::PreCompact,
+        Self::TurnEnd,
+        Self::SubagentEnd,
+        Self::Cancel,
+        Self::SessionEnd,
+        Self::Other,
+    ];
+
     /// Whether the event comes before something that a denial prevents. Failures deny here by default.
     pub fn is_gate(self) -> bool {
         matches!(self, Self::PreTool | Self::Prompt)

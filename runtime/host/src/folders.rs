@@ -17,6 +17,8 @@ pub struct Folders {
     pub cache: Option<String>,
     /// What the user has approved.
     pub trust: Option<String>,
+    /// Fetched components.
+    pub components: Option<String>,
     /// Hooks' own stores.
     pub state: Option<String>,
     pub journal: Option<String>,
@@ -43,12 +45,13 @@ impl Folders {
             Err(Error::Folder { variable: name, value, problem })
         };
         let below = |base: &Option<String>, name| base.as_ref().map(|base| paths::join(base, name));
-        let state = base("XDG_STATE_HOME", ".local/state")?;
+        let (data, state) = (base("XDG_DATA_HOME", ".local/share")?, base("XDG_STATE_HOME", ".local/state")?);
         Ok(Self {
             machine: Some("/etc/tenter".into()),
             config: below(&base("XDG_CONFIG_HOME", ".config")?, "tenter"),
             cache: below(&base("XDG_CACHE_HOME", ".cache")?, "tenter"),
-            trust: below(&base("XDG_DATA_HOME", ".local/share")?, "tenter/trust"),
+            trust: below(&data, "tenter/trust"),
+            components: below(&data, "tenter/components"),
             state: below(&state, "tenter/state"),
             journal: below(&state, "tenter/journal"),
             home,
@@ -57,6 +60,6 @@ impl Folders {
 
     /// The folders that only tenter may change.
     pub(crate) fn private(&self) -> impl Iterator<Item = &String> {
-        [&self.cache, &self.trust, &self.state, &self.journal].into_iter().flatten()
+        [&self.cache, &self.trust, &self.components, &self.state, &self.journal].into_iter().flatten()
     }
 }

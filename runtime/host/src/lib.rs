@@ -28,6 +28,7 @@ mod runtime;
 mod sandbox;
 mod scene;
 mod self_protection;
+pub mod sharing;
 mod state;
 pub mod trust;
 

@@ -3,7 +3,7 @@
 use crate::cache::{Cache, Code};
 use crate::sandbox::Sandbox;
 use crate::trust::{self, Approvals, Judgement, Trust, TrustStore};
-use crate::{Compiler, Entry, Error, Folders, Layer, Policy};
+use crate::{Compiler, Entry, Error, Folders, Layer, Policy, sharing};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use tenter_core::config::Source;
@@ -135,7 +135,24 @@ impl Runtime {
                 Ok(Code::Builtin(tenter_builtins::find(name).expect("checked when the config was loaded")))
             }
             Source::Js(_) => Ok(Code::Builtin(&tenter_builtins::JAVASCRIPT)),
-            _ => self.cache.pin(entry.code_file(&self.folders).unwrap_or_default()),
+            _ => self.component(entry),
+        }
+    }
+
+    /// An entry's own file, or the fetched one, held to the entry's digest.
+    fn component(&self, entry: &Entry) -> Result<Code, Failure> {
+        let Some(pin) = &entry.hook.digest else {
+            return self.cache.pin(entry.code_file(&self.folders).unwrap_or_default());
+        };
+        let intact = |code: &Code| code.digest() == pin.hex();
+        match entry.code_file(&self.folders) {
+            Some(file) => Some(self.cache.pin(file)?).filter(intact).ok_or_else(|| {
+                Failure::new("does not match its `digest`", "If it was meant to change, run `tenter hooks update`")
+            }),
+            None => sharing::stored(&self.folders, pin)
+                .and_then(|file| self.cache.pin(file).ok())
+                .filter(intact)
+                .ok_or_else(|| Failure::new("has not been fetched, or its copy is damaged", "Run `tenter pull`")),
         }
     }
 }

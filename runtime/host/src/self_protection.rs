@@ -7,12 +7,14 @@ use tenter_core::tools::{Action, CommandLine};
 use tenter_core::{Event, EventKind, Verdict, protected};
 
 /// tenter's commands that change which hooks run.
-const CHANGING_COMMANDS: [&[&str]; 10] = [
+const CHANGING_COMMANDS: [&[&str]; 12] = [
     &["trust"],
     &["init"],
     &["install"],
     &["uninstall"],
     &["new"],
+    &["build"],
+    &["ui"],
     &["hooks", "add"],
     &["hooks", "remove"],
     &["hooks", "enable"],

@@ -45,6 +45,12 @@ fn time(threads: usize, call: &(impl AsyncFn() -> Result<()> + Sync)) -> Result<
     Ok(start.elapsed().as_secs_f64() * 1e6 / (CALLS * threads) as f64)
 }
 
+/// This process's resident pages and open descriptors.
+fn footprint() -> Result<(f64, f64)> {
+    let pages = std::fs::read_to_string("/proc/self/statm")?.split(' ').nth(1).unwrap_or_default().parse()?;
+    Ok((pages, std::fs::read_dir("/proc/self/fd")?.count() as f64))
+}
+
 pub fn calls(report: &mut Report) -> Result<()> {
     let scratch = Scratch::new("")?;
     let root = scratch.root().to_string_lossy().into_owned();
@@ -108,6 +114,11 @@ pub fn calls(report: &mut Report) -> Result<()> {
     report.figure("Bare pooled wasmtime, instantiate and call", &format!("{bare:.1} µs"));
     report.figure("`Runtime::dispatch`, one thread", &format!("{one_thread:.1} µs"));
     report.figure("`Runtime::dispatch`, two threads, for each call", &format!("{two_threads:.1} µs"));
+    let (before, rounds) = (footprint()?, 1_000_000 / (2 * CALLS));
+    (0..rounds).try_for_each(|_| time(2, &dispatch).map(drop))?;
+    let after = footprint()?;
+    report.at_most("Memory after a million more embedded calls / before", after.0 / before.0, 1.05);
+    report.at_most("Descriptors that they left open", after.1 - before.1, 0.0);
     report.at_most("Embedded / bare wasmtime", one_thread / bare, 2.0);
     report.at_least("Calls of two threads / of one", one_thread / two_threads, 1.7);
     Ok(())

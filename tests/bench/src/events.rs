@@ -1,7 +1,7 @@
 //! One event, as an agent pays for it: a whole process.
 
 use crate::measure::{Case, Report};
-use crate::project::{Scratch, no_js_hooks, repository};
+use crate::project::{Scratch, no_js_hooks};
 use anyhow::Result;
 use std::fs;
 use std::io::Write;
@@ -34,11 +34,6 @@ pub fn whole_process(report: &mut Report) -> Result<()> {
     );
     fs::create_dir(reader.root().join("src"))?;
     (0..100).try_for_each(|number| fs::write(reader.root().join(format!("src/{number}.rs")), [b'x'; 4000]))?;
-    let peer = |program: &str, script: &str| {
-        let mut command = one.command(program);
-        command.arg(repository().join("tests/bench/peers").join(script));
-        command
-    };
     let small = one.write_event(100)?;
     let cases = [
         Case::new("An empty Rust program", one.empty_program()?, &small, ""),
@@ -49,8 +44,8 @@ pub fn whole_process(report: &mut Report) -> Result<()> {
         Case::new("Ten hooks, a 5 MB write", ten.hook(), &ten.write_event(5_000_000)?, "[h9] This project uses"),
         Case::new("A hook that reads 100 files", reader.hook(), &small, "400000"),
         Case::new("A hook that updates state", counter.hook(), &small, "[p] "),
-        Case::new("The same rule in bash and jq", peer("bash", "no-js.sh"), &small, DENIED).slow(),
-        Case::new("The same rule in Node", peer("node", "no-js.cjs"), &small, DENIED).slow(),
+        Case::new("The same rule in bash and jq", one.peer("bash", "no-js.sh"), &small, DENIED).slow(),
+        Case::new("The same rule in Node", one.peer("node", "no-js.cjs"), &small, DENIED).slow(),
     ];
     let [empty, none, one, ten, one_large, ten_large, _, _, bash, node] = report.race(400, cases)?;
     report.at_most("One hook / the empty program", one / empty, 2.0);

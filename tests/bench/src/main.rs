@@ -2,10 +2,14 @@
 //!
 //! Arguments name the groups to run; with none, all run.
 
+mod adapters;
 mod embedded;
 mod events;
+mod guards;
+mod languages;
 mod measure;
 mod project;
+mod scale;
 
 use anyhow::Result;
 use measure::Report;
@@ -13,8 +17,17 @@ use measure::Report;
 type Group = fn(&mut Report) -> Result<()>;
 
 /// Memory comes first: a child's peak counts what its parent held when it started.
-const GROUPS: &[(&str, Group)] =
-    &[("memory", events::memory), ("events", events::whole_process), ("embedded", embedded::calls)];
+const GROUPS: &[(&str, Group)] = &[
+    ("memory", events::memory),
+    ("events", events::whole_process),
+    ("languages", languages::hooks),
+    ("guards", guards::bundled),
+    ("command", adapters::command_hook),
+    ("proxy", adapters::proxy),
+    ("embedded", embedded::calls),
+    ("growth", scale::growth),
+    ("load", scale::load),
+];
 
 fn main() -> Result<()> {
     let wanted: Vec<_> = std::env::args().skip(1).collect();

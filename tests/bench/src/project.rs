@@ -33,8 +33,8 @@ impl Scratch {
         }
         fs::write(folder.join("probe.wasm"), guest("probe")?)?;
         fs::write(folder.join("hooks.toml"), config)?;
-        let output = scratch.tenter(&["trust", "--yes"]).output()?;
-        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        std::os::unix::fs::symlink(repository().join("node_modules"), scratch.0.path().join("node_modules"))?;
+        scratch.run(&["trust", "--yes"])?;
         Ok(scratch)
     }
 
@@ -56,6 +56,20 @@ impl Scratch {
     pub fn tenter(&self, arguments: &[&str]) -> Command {
         let mut command = self.command(tenter());
         command.args(arguments);
+        command
+    }
+
+    /// Runs a tenter command that must succeed, with the pinned build tools in reach.
+    pub fn run(&self, arguments: &[&str]) -> Result<String> {
+        let path = format!("{}:{}", repository().join("target/venv/bin").display(), env::var("PATH")?);
+        let output = self.tenter(arguments).env("PATH", path).output()?;
+        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        Ok(String::from_utf8(output.stdout)?)
+    }
+
+    pub fn peer(&self, program: &str, script: &str) -> Command {
+        let mut command = self.command(program);
+        command.arg(repository().join("tests/bench/peers").join(script));
         command
     }
 
@@ -96,6 +110,8 @@ impl Scratch {
 
 pub fn no_js_hooks(count: usize, more: &str) -> String {
     (0..count)
-        .map(|number| format!("[[hook]]\nname = 'h{number}'\nwasm = '{number}.wasm'\non = ['pre-tool']\n{more}\n"))
+        .map(|number| {
+            format!("[[hook]]\nname = 'h{number}'\nwasm = '{}.wasm'\non = ['pre-tool']\n{more}\n", number % 10)
+        })
         .collect()
 }

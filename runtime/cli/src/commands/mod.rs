@@ -1,5 +1,6 @@
 //! One module for each command: its arguments, and what it prints.
 
+pub mod build;
 pub mod compile;
 pub mod doctor;
 pub mod hook;
@@ -8,6 +9,11 @@ pub mod init;
 pub mod inspect;
 pub mod install;
 pub mod log;
+pub mod manual;
 pub mod mcp;
+pub mod new;
+pub mod replay;
+pub mod sharing;
+pub mod test;
 pub mod trust;
 pub mod wrap;

@@ -1,6 +1,6 @@
 //! One checked `[[hook]]` entry.
 
-use super::{Effect, Grant, Limits};
+use super::{Digest, Effect, Grant, Limits};
 use crate::decide::Failure;
 use crate::dialects::{Forgives, Launch, Native};
 use crate::tools::{Action, ActionKind};
@@ -17,6 +17,8 @@ pub struct Hook {
     /// For an included hook, the file that it is defined in.
     pub origin: Option<String>,
     pub source: Source,
+    /// The only bytes that its component may be.
+    pub digest: Option<Digest>,
     pub on: Vec<EventKind>,
     pub filter: Filter,
     pub(super) on_error: Option<OnError>,
@@ -36,7 +38,7 @@ pub struct Hook {
 #[serde(rename_all = "kebab-case")]
 pub enum Source {
     Builtin(String),
-    /// A component file, relative to the config file.
+    /// A component file, relative to the config file, or where one is fetched from.
     Wasm(String),
     /// A plain script for the bundled JavaScript engine, likewise.
     Js(String),
@@ -45,9 +47,20 @@ pub enum Source {
 }
 
 impl Source {
+    /// Whether the value of `wasm` names a registry or a server.
+    pub fn is_remote(place: &str) -> bool {
+        ["oci://", "https://", "http://"].iter().any(|scheme| place.starts_with(scheme))
+    }
+
+    /// Where its component is fetched from.
+    pub fn remote(&self) -> Option<&str> {
+        if let Self::Wasm(place) = self { Some(place.as_str()).filter(|place| Self::is_remote(place)) } else { None }
+    }
+
     /// The file that holds the code, as the entry names it.
     pub fn file(&self) -> Option<&str> {
         match self {
+            Self::Wasm(place) if Self::is_remote(place) => None,
             Self::Wasm(file) | Self::Js(file) => Some(file),
             Self::Native(native) => {
                 if let Launch::Script(file) = &native.launch {
@@ -210,12 +223,13 @@ impl Hook {
     pub(crate) fn check_effects(&self, decision: &Decision, kind: EventKind) -> Result<(), Failure> {
         let denies = decision.verdict == Verdict::Deny;
         // A native hook's denial of a result is a complaint about it, unless the hook may rewrite.
-        let complains = self.source.native().is_some() && self.allows(Effect::Context);
+        let complains = self.source.native().is_some() && !self.grant.allows(Effect::Rewrite);
         let uses = [
             (decision.verdict == Verdict::Approve, Effect::Approve, "approved a call"),
             (decision.rewrite.is_some(), Effect::Rewrite, "answered with a rewrite"),
             (decision.context.is_some(), Effect::Context, "added context"),
             (denies && kind.is_ending(), Effect::Context, "told the agent to carry on"),
+            (denies && kind == EventKind::PostTool && complains, Effect::Context, "complained about a result"),
             (denies && kind == EventKind::PostTool && !complains, Effect::Rewrite, "withheld a result"),
         ];
         match uses.into_iter().find(|(used, effect, _)| *used && !self.allows(*effect)) {

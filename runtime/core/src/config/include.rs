@@ -32,6 +32,7 @@ impl Include {
     pub fn hook(&self, name: String, found: Found, file: &str, origin: &str) -> Hook {
         Hook {
             name,
+            digest: None,
             file: file.into(),
             line: self.line,
             origin: Some(origin.into()),

@@ -1,5 +1,6 @@
 //! `hooks.toml`: reading it, and what its entries mean.
 
+mod digest;
 mod error;
 mod grant;
 mod hook;
@@ -7,6 +8,7 @@ mod include;
 mod limits;
 mod written;
 
+pub use digest::Digest;
 pub use error::{ConfigError, parse_toml, parse_word};
 pub use grant::{Effect, Grant, Origin, Template};
 pub use hook::{Filter, Hook, Mode, OnError, Source};

@@ -1,7 +1,7 @@
 //! The file as it is written, and the checks that span more than one key.
 
 use super::error::Lines;
-use super::{ConfigError, ConfigFile, Filter, Grant, Hook, Include, Limits, Mode, OnError, Source};
+use super::{ConfigError, ConfigFile, Digest, Filter, Grant, Hook, Include, Limits, Mode, OnError, Source};
 use crate::dialects::{self, Dialect, Launch, Native, Stdout};
 use crate::tools::ActionKind;
 use crate::{EventKind, Globs, Outcome};
@@ -28,6 +28,7 @@ struct Entry {
     name: String,
     builtin: Option<String>,
     wasm: Option<String>,
+    digest: Option<Digest>,
     js: Option<String>,
     run: Option<Vec<String>>,
     command: Option<String>,
@@ -113,6 +114,10 @@ impl Entry {
         };
         let splices = |word: &String| word.contains(Native::PATH) && word != Native::PATH;
         let problem = match (source.native(), &self.run) {
+            _ if self.digest.is_some() && self.wasm.is_none() => "`digest` is for `wasm`",
+            _ if self.digest.is_none() && source.remote().is_some() => {
+                "a fetched component needs a `digest`; add it with `tenter hooks add --wasm`"
+            }
             (None, _) if self.dialect.is_some() || self.stdout.is_some() => {
                 "`dialect` and `stdout` are for `run`, `command` and `script`"
             }
@@ -163,6 +168,7 @@ impl Entry {
             line,
             origin: None,
             source,
+            digest: self.digest,
             on: self.on,
             filter,
             on_error: self.on_error,

@@ -117,10 +117,14 @@ async fn send(granted: &[Origin], url: Url, request: Request) -> Result<Result<R
     Ok(Ok(Response { status: response.status().as_u16(), headers: headers.collect(), body }))
 }
 
-fn client(granted: &[Origin], url: &Url) -> reqwest::Result<Client> {
-    // An embedder may have chosen a provider already.
+pub fn choose_tls_provider() {
+    // An embedder may have chosen one already.
     #[allow(deprecated, reason = "the other provider takes minutes to build, and runs code at every start")]
     let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+fn client(granted: &[Origin], url: &Url) -> reqwest::Result<Client> {
+    choose_tls_provider();
     let origins = granted.to_vec();
     let redirects = redirect::Policy::custom(move |attempt| match is_granted(&origins, attempt.url()) {
         true if attempt.previous().len() > MAX_REDIRECTS => attempt.error("too many redirects"),
@@ -176,11 +180,18 @@ fn is_public(address: IpAddr) -> bool {
     }
 }
 
-/// Without the URL, which may hold a token, and with the causes, which reqwest's own message leaves out.
+/// Without the URL, which may hold a token.
 fn failed(error: reqwest::Error) -> Error {
-    let error = error.without_url();
-    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-    Error::Failed(causes.map(ToString::to_string).collect::<Vec<_>>().join(": "))
+    Error::Failed(with_causes(&error.without_url()))
+}
+
+/// reqwest's own messages leave out what went wrong.
+pub fn with_causes(error: &dyn std::error::Error) -> String {
+    let causes = std::iter::successors(error.source(), |error| error.source());
+    causes.fold(
+        error.to_string(),
+        |text, cause| if text.contains(&cause.to_string()) { text } else { format!("{text}: {cause}") },
+    )
 }
 
 #[cfg(test)]

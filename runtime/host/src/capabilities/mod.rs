@@ -2,7 +2,7 @@
 
 mod clock;
 pub mod files;
-mod http;
+pub mod http;
 mod payload;
 mod process;
 mod shell;

@@ -108,20 +108,15 @@ impl Runtime {
                 }
             };
             result.mismatches.extend(expect.check(&report, &simulation).into_iter().map(label));
-            for run in &report.runs {
-                let Some(limits) = simulation
-                    .policy
-                    .entries()
-                    .iter()
-                    .find(|entry| entry.hook.name == run.name)
-                    .map(|entry| &entry.hook.limits)
-                else {
-                    continue;
-                };
+            for (run, limits) in report.runs.iter().filter_map(|run| Some((run, run.limits?))) {
                 let Used { fuel, memory, time } = &mut result.used;
-                *fuel = fuel.max(run.fuel as f64 / limits.fuel(event.size()).max(1) as f64);
-                *memory = memory.max(run.memory as f64 / limits.memory().max(1) as f64);
-                *time = time.max(run.micros as f64 / limits.time().as_micros().max(1) as f64);
+                for (most, used, limit) in [
+                    (fuel, run.fuel, limits.fuel),
+                    (memory, run.memory, limits.memory),
+                    (time, run.micros, limits.micros),
+                ] {
+                    *most = most.max(used as f64 / limit.max(1) as f64);
+                }
             }
             result.runs.extend(report.runs);
         }

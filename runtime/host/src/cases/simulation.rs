@@ -57,7 +57,7 @@ impl Simulation {
 /// Makes a `[[hook]]` table run this component or script.
 pub fn set_code(entry: &mut Value, file: &str) {
     if let Some(members) = entry.as_object_mut() {
-        members.retain(|key, _| !matches!(key.as_str(), "builtin" | "wasm" | "js"));
+        members.retain(|key, _| !matches!(key.as_str(), "builtin" | "wasm" | "digest" | "js"));
         members.insert(if file.ends_with("js") { "js" } else { "wasm" }.into(), file.into());
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Findings;
 use super::admit::{Admission, Admitted};
-use crate::journal::Run;
+use crate::journal::{Allowance, Run};
 use crate::sandbox::{Invocation, Usage};
 use crate::scene::Scene;
 use crate::trust::Standing;
@@ -62,6 +62,11 @@ impl Runtime {
             out_of_time |= answer.is_err() && hook.mode == Mode::Enforce && Instant::now() >= deadline;
             let run = findings.runs.push_mut(Run::new(&hook.name, &answer));
             (run.fuel, run.memory, run.micros) = (usage.fuel, usage.memory, elapsed.as_micros() as u64);
+            run.limits = Some(Allowance {
+                fuel: hook.limits.fuel(round.event().size()),
+                micros: hook.limits.time().as_micros() as u64,
+                memory: hook.limits.memory(),
+            });
             (run.refused, run.output) = (usage.refusals, text::clean(&usage.output, usize::MAX));
             (run.observed, run.again, run.logs) = (hook.mode == Mode::Observe, turn.again, run.logs || hook.log);
             round.record(turn, &answer, rewritten);

@@ -5,10 +5,12 @@
 mod query;
 mod reader;
 mod record;
+mod summary;
 
 pub use query::Query;
 pub use reader::Reader;
-pub use record::{Conclusion, Record, Run};
+pub use record::{Allowance, Conclusion, Record, Run};
+pub use summary::{Summary, Tally};
 
 use crate::files;
 use std::fs::{self, File, OpenOptions};

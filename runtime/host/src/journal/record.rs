@@ -44,6 +44,8 @@ pub struct Run {
     pub micros: u64,
     /// Bytes.
     pub memory: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limits: Option<Allowance>,
     /// `rewrite` and `context`, if it answered with them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub effects: Vec<String>,
@@ -62,6 +64,14 @@ pub struct Run {
     /// Whether the journal keeps `output`.
     #[serde(skip)]
     pub(crate) logs: bool,
+}
+
+/// The most that a run could have used, in the units of [`Run`].
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Allowance {
+    pub fuel: u64,
+    pub micros: u64,
+    pub memory: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -35,7 +35,7 @@ const ALLOWED: &[c_long] = &[
     // Talking to its own children.
     SYS_pipe2, SYS_sendto, SYS_recvfrom, SYS_sendmsg, SYS_recvmsg, SYS_shutdown, SYS_getsockname, SYS_getpeername,
     SYS_getsockopt, SYS_setsockopt,
-    // To install the second filter, or a stricter one of its own.
+    // To install the later filters, or a stricter one of its own.
     SYS_seccomp,
 ];
 
@@ -58,8 +58,12 @@ const SIGNALS: &[c_long] = &[SYS_kill, SYS_tgkill, SYS_tkill, SYS_pidfd_send_sig
 const NOT_PERMITTED: &[c_long] =
     &[SYS_socket, SYS_fchmod, SYS_fchmodat, SYS_fchown, SYS_fchownat, SYS_setsid, SYS_setpgid];
 
+/// These fail as they do on a disk without extended attributes, which `ls` and `cp` take in silence.
+const NOT_SUPPORTED: &[c_long] =
+    &[SYS_getxattr, SYS_lgetxattr, SYS_fgetxattr, SYS_listxattr, SYS_llistxattr, SYS_flistxattr];
+
 /// To be applied in order.
-pub fn filters(signals_are_scoped: bool) -> Result<[BpfProgram; 2], BackendError> {
+pub fn filters(signals_are_scoped: bool) -> Result<[BpfProgram; 3], BackendError> {
     let signals = if signals_are_scoped { SIGNALS } else { &[] };
     let always = |calls: &[c_long]| calls.iter().map(|call| (*call, Vec::new())).collect::<BTreeMap<_, _>>();
     let when =
@@ -84,5 +88,6 @@ pub fn filters(signals_are_scoped: bool) -> Result<[BpfProgram; 2], BackendError
     Ok([
         SeccompFilter::new(allowed, errno(ENOSYS), SeccompAction::Allow, arch)?.try_into()?,
         SeccompFilter::new(always(NOT_PERMITTED), SeccompAction::Allow, errno(EPERM), arch)?.try_into()?,
+        SeccompFilter::new(always(NOT_SUPPORTED), SeccompAction::Allow, errno(ENOTSUP), arch)?.try_into()?,
     ])
 }

@@ -6,6 +6,7 @@ use crate::{Error, files};
 use serde::Serialize;
 use tenter_core::decide::Failure;
 use tenter_core::{Manifest, text};
+use wasm_encoder::{ComponentSection, CustomSection};
 use wasmparser::{Parser, Payload};
 
 #[derive(Debug, Serialize)]
@@ -41,6 +42,15 @@ impl Inspection {
         let misfits = linker::check_exports(found.exports.iter().map(String::as_str)).err().into_iter().chain(misfits);
         found.problems.extend(misfits.map(|failure| format!("It {failure}.")));
         Ok(found)
+    }
+
+    /// `bytes` with a manifest in them, unless they have one.
+    pub fn with_manifest(mut bytes: Vec<u8>, manifest: &str) -> Vec<u8> {
+        if Self::of_bytes(&bytes).is_ok_and(|found| found.manifest.is_none()) {
+            CustomSection { name: Manifest::SECTION.into(), data: manifest.as_bytes().into() }
+                .append_to_component(&mut bytes);
+        }
+        bytes
     }
 
     fn read(&mut self, bytes: &[u8]) -> wasmparser::Result<()> {

@@ -1,13 +1,14 @@
 //! `tenter hooks add`
 
-use crate::commands::{compile, inspect};
+use crate::commands::{compile, inspect, sharing};
 use crate::print::{self, say};
-use crate::session::{self, Session};
+use crate::session::Session;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use tenter_core::dialects::{self, Dialect};
 use tenter_core::tools::ActionKind;
-use tenter_core::{EventKind, Manifest, config, paths};
+use tenter_core::{EventKind, Manifest, config};
+use tenter_host::sharing::Fetched;
 use tenter_host::{Inspection, Layer, edit};
 
 #[derive(clap::Args)]
@@ -16,9 +17,12 @@ pub struct Source {
     /// A bundled hook
     #[arg(long, value_name = "NAME")]
     builtin: Option<String>,
-    /// A component
-    #[arg(long, value_name = "FILE")]
+    /// A component: a file, oci://REF or an https URL
+    #[arg(long, value_name = "PLACE")]
     wasm: Option<String>,
+    /// A JavaScript file, run in the sandbox
+    #[arg(long, value_name = "FILE")]
+    js: Option<String>,
     /// A shell line
     #[arg(long, value_name = "LINE")]
     command: Option<String>,
@@ -69,14 +73,17 @@ pub struct Args {
 pub fn run(arguments: &Args) -> Result<()> {
     let session = Session::here()?;
     let editor = session.editor(if arguments.project { Layer::Project } else { Layer::User })?;
-    let Source { builtin, wasm, command, script, run } = &arguments.source;
-    let here = session::current_folder()?;
-    let locate = |file: &Option<String>| {
-        file.as_ref()
-            .map(|file| paths::normalize(&paths::absolute(file, &here, session.runtime.folders().home.as_deref())))
+    let Source { builtin, wasm, js, command, script, run } = &arguments.source;
+    let wasm = wasm.as_deref().map(|place| session.locate_component(place));
+    let [js, script] = [js, script].map(|file| file.as_deref().map(|file| session.locate(file)));
+    if let Some(file) = &js {
+        std::fs::metadata(file).with_context(|| format!("could not read {file}"))?;
+    }
+    let component = wasm.as_deref().map(|place| sharing::fetch(place, None)).transpose()?;
+    let manifest = match &component {
+        Some(component) => component.inspection.manifest.clone(),
+        None => builtin.as_deref().map(Inspection::of).transpose()?.and_then(|found| found.manifest),
     };
-    let (wasm, script) = (locate(wasm), locate(script));
-    let manifest = wasm.as_ref().or(builtin.as_ref()).map(|target| checked_manifest(target)).transpose()?.flatten();
 
     let given_events = arguments.r#type.map(<[_]>::to_vec).or(Some(arguments.on.clone()).filter(|on| !on.is_empty()));
     let on = given_events
@@ -108,6 +115,8 @@ pub fn run(arguments: &Args) -> Result<()> {
         ("name", json!(arguments.name)),
         ("builtin", json!(builtin)),
         ("wasm", json!(from_config(wasm))),
+        ("digest", json!(component.as_ref().map(Fetched::digest))),
+        ("js", json!(from_config(js))),
         ("command", json!(command)),
         ("script", json!(from_config(script))),
         ("run", list(json!(run))),
@@ -120,6 +129,7 @@ pub fn run(arguments: &Args) -> Result<()> {
         ("settings", json!(settings)),
     ]);
     let taken: Vec<_> = session.policy.entries().iter().map(|entry| entry.hook.name.as_str()).collect();
+    component.iter().try_for_each(|component| component.keep(session.runtime.folders()))?;
     let name = editor.add_hook(entry, &taken)?;
     say!(
         "Added `{name}` to {}.{}",
@@ -130,12 +140,6 @@ pub fn run(arguments: &Args) -> Result<()> {
     let session = Session::here()?;
     session.approve_own(|entry| entry.hook.file == editor.path && entry.hook.name == name)?;
     compile::ahead(&session).map(drop)
-}
-
-fn checked_manifest(target: &str) -> Result<Option<Manifest>> {
-    let found = Inspection::of(target)?;
-    ensure!(found.problems.is_empty(), "{target} cannot be used. {}", found.problems.join(" "));
-    Ok(found.manifest)
 }
 
 /// The grant that a manifest asks for, if the user agrees to it.

@@ -2,7 +2,8 @@
 
 mod add;
 mod list;
-mod test;
+pub mod test;
+mod update;
 
 use crate::print::{plain, say};
 use crate::session::Session;
@@ -20,6 +21,8 @@ pub enum Command {
     },
     /// Add a hook to your own config, or to the project's
     Add(Box<add::Args>),
+    /// Move pins to what their places hold now
+    Update(update::Args),
     /// Turn a hook on
     Enable(Target),
     /// Turn a hook off, and keep its entry
@@ -43,6 +46,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
         Command::List { json } => return list::run(json),
         Command::Test(arguments) => return test::run(&arguments),
         Command::Add(arguments) => add::run(&arguments)?,
+        Command::Update(arguments) => update::run(&arguments)?,
         Command::Enable(target) => target.change("Enabled", |editor, name| editor.set_enabled(name, true))?,
         Command::Disable(target) => target.change("Disabled", |editor, name| editor.set_enabled(name, false))?,
         Command::Remove(target) => target.change("Removed", |editor, name| editor.remove(name))?,

@@ -62,12 +62,8 @@ pub fn run(arguments: &Args) -> Result<ExitCode> {
         ..Sketch::default()
     };
     let event = sketch.event().map_err(anyhow::Error::msg)?;
-    // A made-up event leaves no mark on the journal or on hooks' state.
-    let state = tempfile::tempdir()?;
-    let session = Session::at(&session::current_folder()?, |options| {
-        (options.folders.journal, options.folders.state) = (None, state.path().to_str().map(String::from));
-        options.deadline = session::NO_DEADLINE;
-    })?;
+    let scratch = tempfile::tempdir()?;
+    let session = Session::rehearsal(&scratch)?;
     compile::ahead(&session)?;
     let report = session::block_on(session.runtime.dispatch(&session.policy, event))?;
     if arguments.json {

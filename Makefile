@@ -1,0 +1,48 @@
+.PHONY: demo test test-agents lint bench builtins release setup guests
+.NOTPARALLEL:
+
+VENV := target/venv/bin
+
+# Builds tenter and shows a denial, in a scratch home.
+demo:
+	cargo build --release --locked
+	scripts/demo.sh target/release/tenter
+
+test: setup guests
+	scripts/builtins.sh --check
+	cargo test --workspace --locked --no-fail-fast
+
+# The real agents' clients against a mock model. It uses the binary that `make test` builds.
+test-agents: setup
+	$(VENV)/pytest -p no:cacheprovider tests/agents
+
+lint: setup
+	cargo fmt --all --check
+	rustfmt --check --edition 2024 runtime/cli/templates/rust/src/lib.rs
+	cargo clippy --workspace --all-targets --locked -- --deny warnings
+	$(VENV)/ruff check .
+	$(VENV)/ruff format --check .
+	rm -rf target/python-bindings
+	$(VENV)/componentize-py --quiet -d wit -w hook bindings target/python-bindings
+	$(VENV)/mypy sdk/python guest-examples/lint-json/hook.py
+	$(VENV)/mypy runtime/cli/templates/hook.py
+	npx oxlint --deny-warnings
+	for project in sdk/js guest-examples runtime/cli/page; do npx tsc --project $$project || exit; done
+
+# GROUPS="events guards" runs only those.
+bench: setup guests
+	test -x target/tools/bin/clash || cargo install clash --version 0.7.2 --locked --root target/tools
+	cargo build --release --locked --package tenter --package tenter-bench
+	target/release/tenter-bench $(GROUPS)
+
+builtins: setup
+	scripts/builtins.sh
+
+release:
+	scripts/release.sh
+
+setup:
+	scripts/setup.sh
+
+guests:
+	scripts/guests.sh

@@ -1,0 +1,65 @@
+//! `tenter build`
+
+use crate::print::{self, plain, say};
+use crate::session::{self, Session};
+use crate::toolchains::{self, Job};
+use anyhow::{Context, Result, anyhow, ensure};
+use std::fs;
+use std::io::Write;
+use std::process::ExitCode;
+use tenter_core::{Manifest, paths};
+use tenter_host::{Error, Inspection};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A hook's folder, or one .js, .ts or .py file
+    #[arg(default_value = ".")]
+    path: String,
+    /// [default: hook.wasm in the folder, or the file's name with .wasm]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<String>,
+}
+
+pub fn run(arguments: &Args) -> Result<ExitCode> {
+    let session = Session::here()?;
+    let output = arguments.output.as_deref().map(|file| session.locate(file));
+    build(&session, &session.locate(&arguments.path), output).map(|()| ExitCode::SUCCESS)
+}
+
+/// The old component stays until a new one has been built and loads.
+pub fn build(session: &Session, path: &str, output: Option<String>) -> Result<()> {
+    let (toolchain, entry) = toolchains::find(path)?;
+    let folder = paths::split(&entry).0;
+    let stem = entry.rsplit_once('.').filter(|_| !entry.ends_with("/Cargo.toml")).map(|(stem, _)| stem);
+    let output = output.unwrap_or_else(|| stem.map_or(paths::join(folder, "hook.wasm"), |stem| format!("{stem}.wasm")));
+    let manifest_file = paths::join(folder, Manifest::FILE);
+    let manifest = fs::exists(&manifest_file)?.then(|| fs::read_to_string(&manifest_file)).transpose();
+    let manifest = manifest.with_context(|| format!("could not read {manifest_file}"))?;
+    manifest.as_deref().map(|text| Manifest::parse(&manifest_file, text)).transpose()?;
+
+    let scratch = tempfile::tempdir()?;
+    let cache = session.runtime.folders().cache.as_ref().ok_or(Error::NoFolder("build tools"))?;
+    let job = Job { entry: &entry, folder, scratch: scratch.path(), tools: paths::join(cache, "tools").into() };
+    let mut bytes = fs::read((toolchain.build)(&job)?)?;
+    if let Some(text) = &manifest {
+        bytes = Inspection::with_manifest(bytes, text);
+    }
+    let found = Inspection::of_bytes(&bytes).map_err(|failure| anyhow!("what was built {failure}"))?;
+    ensure!(found.problems.is_empty(), "what was built cannot be used. {}", found.problems.join(" "));
+
+    let mut builder = tempfile::Builder::new();
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let mut new = builder.tempfile_in(paths::split(&output).0).with_context(|| format!("could not write {output}"))?;
+    new.write_all(&bytes)?;
+    let spinner = print::spinner("Compiling it for this machine".into());
+    session::block_on(session.runtime.prepare_file(&new.path().to_string_lossy()))?
+        .map_err(|failure| anyhow!("what was built {failure}"))?;
+    drop(spinner);
+    new.persist(&output).with_context(|| format!("could not write {output}"))?;
+    say!(
+        "Built {} ({} kB).",
+        plain(paths::relative(&output, &session.policy.project.start)),
+        bytes.len().div_ceil(1000)
+    );
+    Ok(())
+}

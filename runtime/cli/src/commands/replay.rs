@@ -1,0 +1,63 @@
+//! `tenter replay`
+
+use crate::commands::hooks::test;
+use crate::print::{self, WARN, plain, say, styled};
+use crate::session::{self, Session};
+use anyhow::{Context, Result};
+use std::io::Write;
+use std::process::ExitCode;
+use tenter_core::agents::json;
+use tenter_core::paths;
+use tenter_host::cases;
+use tenter_host::recording::Recording;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An event's id from `tenter log`, or the start of one
+    id: String,
+    /// Try this component or script in place of the recorded one
+    #[arg(long, value_name = "FILE")]
+    hook: Option<String>,
+    /// The hook that --hook replaces, if the event had more than one
+    #[arg(long, requires = "hook")]
+    name: Option<String>,
+    /// Write a new case file that expects this result
+    #[arg(long, value_name = "FILE")]
+    save: Option<String>,
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: &Args) -> Result<ExitCode> {
+    let session = Session::here()?;
+    let mut recording = Recording::load(session.runtime.folders(), &arguments.id)?;
+    if let Some(file) = &arguments.hook {
+        recording.replace_code(arguments.name.as_deref(), &session.locate(file))?;
+    }
+    let report = session::block_on(session.runtime.replay(&recording))??;
+    let is_same = (report.outcome.verdict, report.outcome.reason()) == (recording.verdict, recording.reason.clone());
+    if arguments.json {
+        print::json(json::decision(&report.outcome).set("hooks", &report.runs).set("same", is_same))?;
+    } else {
+        test::show(&report);
+        match is_same {
+            true => say!("The same as when it was recorded."),
+            false => {
+                let then = format!("{} {}", recording.verdict, recording.reason.as_deref().unwrap_or_default());
+                say!("{}", styled(WARN, format!("When it was recorded: {}", plain(&then))));
+            }
+        }
+    }
+    if let Some(file) = &arguments.save {
+        let path = session.locate(file);
+        let name_file = |code: &str| session.path_from(paths::split(&path).0, code);
+        let text = cases::from_recording(&recording, &format!("event {}", arguments.id), &report, name_file)?;
+        let written = std::fs::File::create_new(&path).and_then(|mut new| new.write_all(text.as_bytes()));
+        written.with_context(|| format!("could not create {file}"))?;
+        anstream::eprintln!(
+            "Saved {}. It holds all that the hooks read, so look it over before you share it.",
+            plain(file)
+        );
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,103 @@
+//! What the Hooks tab asks for. The config is read afresh each time, since the user may be editing it too.
+
+use crate::commands::{compile, new};
+use crate::session::{self, Session};
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use std::io::Write;
+use tenter_core::agents::{Sketch, json as neutral};
+use tenter_core::config::{Effect, Grant};
+use tenter_core::{EventKind, paths};
+use tenter_host::edit::{self, ConfigEditor};
+use tenter_host::{Layer, Policy};
+
+pub fn list() -> Result<Value> {
+    let Session { policy, runtime } = Session::here()?;
+    let described = policy.entries().iter().zip(runtime.list(&policy)?).map(|(entry, listed)| {
+        let mut hook = json!(listed);
+        (hook["source"], hook["dangers"]) = (json!(listed.source.to_string()), json!(listed.grant.dangers()));
+        hook["fullRights"] = json!(entry.hook.has_full_rights());
+        hook
+    });
+    let problems = policy.broken().iter().map(|(_, error)| error.to_string()).chain(policy.warnings().iter().cloned());
+    Ok(json!({
+        "project": policy.project.root,
+        "hooks": Value::from_iter(described),
+        "problems": Value::from_iter(problems),
+        "events": EventKind::ALL,
+    }))
+}
+
+#[derive(Deserialize)]
+pub struct Switch {
+    file: String,
+    name: String,
+    enabled: bool,
+}
+
+pub fn switch(Switch { file, name, enabled }: Switch) -> Result<Value> {
+    let session = Session::here()?;
+    let entry = session.policy.entries().iter().find(|entry| entry.hook.file == file && entry.hook.name == name);
+    session.editor_of(entry.context("that hook is no longer in the config")?)?.set_enabled(&name, enabled)?;
+    list()
+}
+
+/// A script that has not been saved yet.
+#[derive(Deserialize)]
+pub struct Draft {
+    name: String,
+    on: EventKind,
+    script: String,
+    effects: Vec<Effect>,
+    in_project: bool,
+    sample: Sketch,
+}
+
+impl Draft {
+    /// Writes the script beside the config file, and then its entry. On failure neither is left.
+    fn add(&self, editor: &ConfigEditor) -> Result<()> {
+        let name = new::parse_name(&self.name).map_err(|why| anyhow::anyhow!("for the name, {why}"))?;
+        let (file, grant) = (format!("{name}.js"), Grant { effects: self.effects.clone(), ..Grant::default() });
+        let path = paths::beside(&file, &editor.path);
+        std::fs::create_dir_all(paths::split(&path).0)?;
+        let mut script = std::fs::File::create_new(&path).with_context(|| format!("could not create {path}"))?;
+        let grant = Some(grant).filter(|grant| !grant.is_empty());
+        let entry = edit::table([
+            ("name", json!(name)),
+            ("js", json!(file)),
+            ("on", json!([self.on])),
+            ("grant", json!(grant)),
+        ]);
+        let added = script
+            .write_all(self.script.as_bytes())
+            .map_err(anyhow::Error::from)
+            .and_then(|()| Ok(editor.add_hook(entry, &[])?));
+        added.map(drop).inspect_err(|_| drop(std::fs::remove_file(&path)))
+    }
+}
+
+pub fn try_out(mut draft: Draft) -> Result<Value> {
+    let scratch = tempfile::tempdir()?;
+    let Session { policy, runtime } = Session::rehearsal(&scratch)?;
+    let path = paths::join(&scratch.path().to_string_lossy(), Policy::FILE_NAME);
+    if draft.name.is_empty() {
+        draft.name = "draft".into();
+    }
+    draft.add(&ConfigEditor { path: path.clone(), layer: Layer::User, project: &policy.project })?;
+    let mut alone = Policy::new((*policy.project).clone());
+    alone.add_file(Layer::User, &path);
+    let event = Sketch { on: Some(draft.on), ..draft.sample }.event().map_err(anyhow::Error::msg)?;
+    let report = session::block_on(runtime.dispatch(&alone, event))?;
+    Ok(json!(neutral::decision(&report.outcome).set("hooks", &report.runs)))
+}
+
+pub fn save(draft: Draft) -> Result<Value> {
+    let session = Session::here()?;
+    let editor = session.editor(if draft.in_project { Layer::Project } else { Layer::User })?;
+    draft.add(&editor)?;
+    let session = Session::here()?;
+    session.approve_own(|entry| entry.hook.file == editor.path && entry.hook.name == draft.name)?;
+    compile::ahead(&session)?;
+    list()
+}

@@ -1,0 +1,113 @@
+//! `tenter ui`: the server, and who may talk to it. The page itself is in `page/`.
+
+mod activity;
+mod hooks;
+
+use crate::print::say;
+use crate::session::Session;
+use activity::Activity;
+use anyhow::{Result, anyhow};
+use serde::de::DeserializeOwned;
+use std::io::Read;
+use std::process::ExitCode;
+use tiny_http::{Header, Method, Request, Response, Server};
+
+const MAX_BODY: u64 = 4 << 20;
+const SCRIPT: &str = "text/javascript";
+const ASSETS: [(&str, &str, &str); 7] = [
+    ("", "text/html", include_str!("../../page/index.html")),
+    ("style.css", "text/css", include_str!("../../page/style.css")),
+    ("main.js", SCRIPT, include_str!("../../page/main.js")),
+    ("common.js", SCRIPT, include_str!("../../page/common.js")),
+    ("hooks.js", SCRIPT, include_str!("../../page/hooks.js")),
+    ("editor.js", SCRIPT, include_str!("../../page/editor.js")),
+    ("activity.js", SCRIPT, include_str!("../../page/activity.js")),
+];
+const HEADERS: [(&str, &str); 4] = [
+    (
+        "Content-Security-Policy",
+        "default-src 'self'; img-src data:; frame-ancestors 'none'; form-action 'none'; base-uri 'none'",
+    ),
+    ("X-Content-Type-Options", "nosniff"),
+    ("Referrer-Policy", "same-origin"),
+    ("Cache-Control", "no-store"),
+];
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// [default: any free one]
+    #[arg(long, default_value_t = 0, hide_default_value = true)]
+    port: u16,
+}
+
+struct Site {
+    host: String,
+    /// `/TOKEN/`, which every path starts with.
+    base: String,
+    activity: Activity,
+}
+
+pub fn run(&Args { port }: &Args) -> Result<ExitCode> {
+    let activity = Activity::new(Session::here()?.runtime.folders())?;
+    let server = Server::http(("127.0.0.1", port))
+        .map_err(|error| anyhow!("could not listen on port {port}: {error}; choose another with --port"))?;
+    let mut token = [0; 16];
+    getrandom::fill(&mut token)?;
+    let mut site = Site { host: server.server_addr().to_string(), base: format!("/{}/", hex::encode(token)), activity };
+    say!("http://{}{}\nWhoever has this address can change your hooks. Ctrl-C stops it.", site.host, site.base);
+    for mut request in server.incoming_requests() {
+        let (status, kind, body) = site.answer(&mut request);
+        let mut response = Response::from_data(body).with_status_code(status);
+        for (name, value) in HEADERS.into_iter().chain([("Content-Type", &*format!("{kind}; charset=utf-8"))]) {
+            response.add_header(Header::from_bytes(name, value).expect("the headers are ASCII"));
+        }
+        // A tab that has closed is no reason to stop.
+        let _ = request.respond(response);
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Site {
+    fn answer(&mut self, request: &mut Request) -> (u16, &'static str, String) {
+        let Some(path) = self.admit(request) else {
+            return (403, "text/plain", "Open the address that `tenter ui` printed.".into());
+        };
+        let result = match (request.method(), path.as_str()) {
+            (Method::Post, "hooks") => hooks::list(),
+            (Method::Post, "switch") => body(request).and_then(hooks::switch),
+            (Method::Post, "try") => body(request).and_then(hooks::try_out),
+            (Method::Post, "save") => body(request).and_then(hooks::save),
+            (Method::Post, "activity") => body(request).and_then(|asked| self.activity.answer(asked)),
+            _ => {
+                let asset = ASSETS.iter().find(|(name, ..)| *name == path);
+                return asset
+                    .map_or((404, "text/plain", "Not found.".into()), |&(_, kind, text)| (200, kind, text.into()));
+            }
+        };
+        match result {
+            Ok(value) => (200, "application/json", value.to_string()),
+            Err(error) => (400, "text/plain", format!("{error:#}")),
+        }
+    }
+
+    /// The path after the token. The Host check stops DNS rebinding, and the Origin check stops other sites' pages.
+    fn admit(&self, request: &Request) -> Option<String> {
+        let header =
+            |name| request.headers().iter().find(|header| header.field.equiv(name)).map(|header| header.value.as_str());
+        let is_own_page = match header("Origin") {
+            Some(origin) => origin.strip_prefix("http://") == Some(&self.host),
+            None => *request.method() == Method::Get,
+        };
+        let (base, path) = request.url().split_at_checked(self.base.len())?;
+        // Every byte is compared, so that the time taken says nothing about the token.
+        let difference = base.bytes().zip(self.base.bytes()).fold(0, |all, (given, own)| all | (given ^ own));
+        (difference == 0 && is_own_page && header("Host") == Some(&self.host)).then(|| path.into())
+    }
+}
+
+fn body<T: DeserializeOwned>(request: &mut Request) -> Result<T> {
+    let mut bytes = Vec::new();
+    request.as_reader().take(MAX_BODY + 1).read_to_end(&mut bytes)?;
+    anyhow::ensure!(bytes.len() as u64 <= MAX_BODY, "that is more than {} MiB", MAX_BODY >> 20);
+    Ok(serde_json::from_slice(&bytes)?)
+}

@@ -1,0 +1,8 @@
+export function onEvent(ctx: tenter.Context): tenter.Decision {
+  for (const { written, resolved } of ctx.writes) {
+    if (written.endsWith("/.env") || resolved.endsWith("/.env")) {
+      return tenter.deny(`${written} holds secrets. Ask the user to change it.`);
+    }
+  }
+  return tenter.pass();
+}

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Shows a tenter binary denying a command. It touches nothing outside a scratch folder.
+set -euo pipefail
+tenter=$(realpath "$1")
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
+mkdir "$scratch"/{home,project}
+cd "$scratch/project"
+
+show() {
+  echo "\$ tenter ${*@Q}"
+  env -i HOME="$scratch/home" "$tenter" "$@"
+}
+show hooks add --name guard-shell --builtin guard-shell
+show hooks test --shell 'cd / && sudo rm -rf *'

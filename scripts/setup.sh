@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Installs what the tests, the linters and the benchmark need, and does nothing the second time.
+# Only Debian packages and Rust components go outside this checkout.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+missing=()
+for need in /usr/bin/chromium:chromium docker-registry:docker-registry htpasswd:apache2-utils jq:jq git:git \
+  /usr/bin/time:time /usr/bin/python3:python3 unshare:util-linux node:nodejs npm:npm; do
+  command -v "${need%:*}" >/dev/null || missing+=("${need#*:}")
+done
+if ((${#missing[@]})); then
+  apt=(env DEBIAN_FRONTEND=noninteractive apt-get --quiet)
+  ((EUID == 0)) || apt=(sudo "${apt[@]}")
+  "${apt[@]}" update
+  "${apt[@]}" install --yes --no-install-recommends "${missing[@]}"
+fi
+
+cargo fmt --version >/dev/null && cargo clippy --version >/dev/null || rustup component add rustfmt clippy
+[[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --no-audit --no-fund
+if ! cmp --quiet requirements-dev.txt target/venv/requirements.txt; then
+  python3 -m venv target/venv
+  target/venv/bin/pip install --quiet --requirement requirements-dev.txt
+  cp requirements-dev.txt target/venv/requirements.txt
+fi
+[[ -x target/tools/bin/wit-bindgen ]] ||
+  cargo install wit-bindgen-cli --version 0.61.1 --locked --debug --no-default-features --features c --root target/tools

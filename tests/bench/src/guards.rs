@@ -1,0 +1,43 @@
+//! The bundled guards, against other guards for shell commands.
+
+use crate::measure::{Case, Report};
+use crate::project::{Scratch, repository};
+use anyhow::{Result, ensure};
+use serde_json::json;
+use std::fs;
+
+pub fn bundled(report: &mut Report) -> Result<()> {
+    let entry = |name: &str| format!("[[hook]]\nname = 'g'\nbuiltin = '{name}'\non = ['pre-tool']");
+    let (shell, secrets) = (Scratch::new(&entry("guard-shell"))?, Scratch::new(&entry("secrets"))?);
+    let defaults = Scratch::new(&fs::read_to_string(repository().join("runtime/cli/src/commands/init.toml"))?)?;
+    let bash = |scratch: &Scratch, line: &str| scratch.event("Bash", json!({ "command": line }));
+    let line = "cd web && npm test 2>&1 | tail -n 20 && git reset --hard";
+
+    let clash = |arguments: &[&str]| {
+        let mut command = shell.command(repository().join("target/tools/bin/clash"));
+        command.args(arguments);
+        command
+    };
+    fs::create_dir(shell.home().join(".clash"))?;
+    fs::copy(repository().join("tests/bench/peers/clash.star"), shell.home().join(".clash/policy.star"))?;
+    ensure!(clash(&["policy", "validate"]).output()?.status.success(), "Clash does not take its policy");
+    let mut safety_net = shell.command(repository().join("node_modules/.bin/cc-safety-net"));
+    safety_net.args(["hook", "--claude-code"]);
+
+    let event = bash(&shell, line)?;
+    let cases = [
+        Case::new("An empty Rust program", shell.empty_program()?, &event, ""),
+        Case::new("`guard-shell`", shell.hook(), &event, "git-discard"),
+        Case::new("The hooks of `tenter init`", defaults.hook(), &bash(&defaults, line)?, "git-discard"),
+        Case::new("Clash", clash(&["hook", "pre-tool-use"]), &event, "\"deny\"").slow(),
+        Case::new("cc-safety-net", safety_net, &event, "\"deny\"").slow(),
+        Case::new("`secrets`, a 1 MB write", secrets.hook(), &secrets.write_event(1_000_000)?, "").slow(),
+        Case::new("`secrets`, a 5 MB write", secrets.hook(), &secrets.write_event(5_000_000)?, "").slow(),
+    ];
+    let [empty, shell, defaults, clash, safety_net, small, large] = report.race(200, cases)?;
+    report.at_least("Clash / `guard-shell`", clash / shell, 5.0);
+    report.at_least("cc-safety-net / `guard-shell`", safety_net / shell, 25.0);
+    report.at_most("The hooks of `tenter init` / the empty program", defaults / empty, 2.5);
+    report.at_most("`secrets` on 5 MB / on 1 MB", large / small, 5.0);
+    Ok(())
+}

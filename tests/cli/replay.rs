@@ -1,0 +1,71 @@
+//! Recording, and `tenter replay`.
+
+use crate::support::server::Server;
+use crate::support::*;
+
+const LEARNS: &str = "function onEvent(ctx) {
+    tenter.state.session.set('n', (tenter.state.session.get('n') ?? 0) + 1);
+    return tenter.deny([
+        tenter.fs.readText('notes'), tenter.fs.list('docs'), tenter.run(['cat', 'notes']).stdout, tenter.env('A'),
+        tenter.fetch(ctx.settings.url).status, tenter.state.session.get('n'), Date.now(), crypto.randomUUID(),
+    ].join(' '));
+}";
+
+fn last_id(world: &World) -> String {
+    world.journal().pop().unwrap()["id"].as_str().unwrap().into()
+}
+
+#[test]
+fn a_replay_decides_the_same_after_everything_has_changed() {
+    let (server, mut world) = (Server::start(), World::new());
+    let grant =
+        format!("{{ read = ['notes', 'docs'], env = ['A'], exec = ['cat notes'], http = ['{}'] }}", server.origin);
+    let entry = format!("name = 's'\njs = '{}'\non = ['pre-tool']\ngrant = {grant}", world.text_path("hook.js"));
+    world.user_config(&format!("record = true\n[[hook]]\n{entry}\nsettings.url = '{}/'", server.origin));
+    for (file, content) in [("hook.js", LEARNS), ("notes", "first"), ("docs/a", "")] {
+        world.write(file, content);
+    }
+    world.set("A", "one");
+    world.bash("ls");
+    let (answer, id) = (world.bash("ls"), last_id(&world));
+    answer.assert("deny", "first a first one 200 2 ");
+
+    world.bash("ls");
+    world.user_config("");
+    world.set("A", "two");
+    for (file, content) in [("hook.js", "function onEvent() {}"), ("notes", "second"), ("docs/b", "")] {
+        world.write(file, content);
+    }
+    let replayed: Value = serde_json::from_str(&world.ok(&["replay", &id, "--json"])).unwrap();
+    assert_eq!((&replayed["reason"], &replayed["same"]), (&json!(answer.reason()), &json!(true)));
+    assert_eq!(server.requests().len(), 3);
+    assert_has(&world.ok(&["replay", &id, "--hook", "hook.js"]), "When it was recorded: deny");
+
+    world.ok(&["replay", &id, "--save", "saved.cases.toml"]);
+    assert_has(&world.fails(&["replay", &id, "--save", "saved.cases.toml"]), "exists");
+    assert_eq!(world.run(&["test"]).code, 1, "the case runs the hook as it is now");
+    world.write("hook.js", LEARNS);
+    assert_has(&world.ok(&["test"]), "1 passed");
+}
+
+#[test]
+fn files_read_through_wasi_and_native_answers_are_replayed() {
+    let native = "[[hook]]\nname = 'n'\ncommand = 'echo ran >> log; echo objects >&2; exit 2'\non = ['pre-tool']";
+    let reader = probe("p", "grant.read = ['src']\nsettings.steps = ['read src/a', 'read-all src']");
+    let world = World::with(&format!("record = true\n{reader}{native}"));
+    world.write("src/a", "first");
+    let answer = world.bash("ls");
+    world.write("src/a", "later on");
+    let replayed: Value = serde_json::from_str(&world.ok(&["replay", &last_id(&world), "--json"])).unwrap();
+    assert_eq!((&replayed["notice"], &replayed["reason"]), (&json!(answer.notice()), &json!("[n] objects")));
+    assert_has(answer.notice(), "first");
+    assert_eq!(world.read("log"), "ran\n");
+}
+
+#[test]
+fn only_the_user_can_turn_recording_on() {
+    let world = World::with(&probe("p", ""));
+    world.project_config("record = true");
+    world.bash("ls");
+    assert_has(&world.fails(&["replay", &last_id(&world)]), "has no recording");
+}
