@@ -88,6 +88,6 @@ Object.assign(globalThis, {
     encode = (text = "") => system.encode(text.toWellFormed());
   },
   TextDecoder: class {
-    decode = (bytes = []) => system.decode(new Uint8Array(bytes));
+    decode = (bytes = new Uint8Array()) => system.decode(new Uint8Array(bytes));
   },
 });

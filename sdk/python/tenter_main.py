@@ -14,7 +14,8 @@ from wit_world.imports import types
 
 # A component holds only the modules that were loaded while it was built, and these are often loaded late.
 for name in ("_strptime", "base64", "datetime", "encodings.ascii", "encodings.latin_1", "encodings.utf_8_sig",
-             "fnmatch", "hashlib", "math", "pathlib", "random", "shlex", "time", "tomllib", "urllib.parse"):  # fmt: skip
+             "fnmatch", "hashlib", "math", "pathlib", "random", "shlex", "time", "tomllib",
+             "urllib.parse"):  # fmt: skip
     importlib.import_module(name)
 
 on_event = importlib.import_module("hook").on_event

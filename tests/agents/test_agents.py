@@ -157,7 +157,10 @@ def test_someone_without_tenter_is_stopped(scene):
 def test_claude_code_takes_a_withheld_result_from_each_kind_of_tool(scene):
     scene.install(probe("withhold", "post-tool", 'verdict = "deny", reason = "no"'))
     (scene.project / "key").write_text("top-secret")
-    calls = [("Read", {"file_path": str(scene.project / "key")}), ("Grep", {"pattern": "top", "output_mode": "content"})]
+    calls = [
+        ("Read", {"file_path": str(scene.project / "key")}),
+        ("Grep", {"pattern": "top", "output_mode": "content"}),
+    ]
     seen = scene.play(*calls, scene.shell("cat key; false"), scene.shell("touch after"))
     assert "top-secret" not in "".join(seen)
     assert "withheld" in seen[1] and "withheld" in seen[2]

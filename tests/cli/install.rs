@@ -244,4 +244,6 @@ fn init_goes_from_nothing_to_enforcing() {
     run("forbidden").assert("deny", "included");
     run("cargo test && grep -r todo . && rm -rf target && git commit -am 'no rm -rf /'").assert_silent();
     world.send(&world.tool_event("Grep", json!({ "pattern": "x" }))).assert_silent();
+    world.reads("web/.env.local").assert("ask", "may hold secrets");
+    world.reads(".env.example").assert_silent();
 }

@@ -1,0 +1,1 @@
+policy("bench", {tool("Bash"): {"git": {"reset": {"--hard": deny()}}}})
