@@ -1,11 +1,27 @@
 // The parts of the web platform that hooks expect, and that QuickJS lacks.
 import system from "tenter:hook/system@0.1.0";
 
-/** @param {unknown} value */
-const show = (value) => (typeof value === "object" && !(value instanceof Error) ? JSON.stringify(value) : String(value));
+/** @type {(key: string, value: unknown) => unknown} */
+const plain = (_, value) => (value instanceof Map || value instanceof Set ? [...value] : typeof value === "bigint" ? `${value}` : value);
+
+/**
+ * Printing must never be what makes a hook fail.
+ * @param {unknown} value
+ */
+function show(value) {
+  try {
+    return typeof value === "object" && !(value instanceof Error) ? JSON.stringify(value, plain) : String(value);
+  } catch {
+    return "[circular]";
+  }
+}
 
 /** @param {unknown[]} values */
-const log = (...values) => system.print(`${values.map(show).join(" ")}\n`);
+function log(...values) {
+  const [first, ...rest] = values;
+  const filled = typeof first === "string" ? first.replace(/%[sdifoO]/g, (mark) => (rest.length ? show(rest.shift()) : mark)) : first;
+  system.print(`${(values.length ? [filled, ...rest] : []).map(show).join(" ")}\n`.toWellFormed());
+}
 
 /** @param {ArrayBufferView} array */
 function getRandomValues(array) {
@@ -37,6 +53,11 @@ Math.random = () => {
 /** @param {string} text */
 const unescape = (text) => decodeURIComponent(text.replaceAll("+", " "));
 
+/** @returns {never} */
+function refuseChange() {
+  throw new TypeError("a URL is read-only here; make a new one");
+}
+
 class Url {
   /**
    * @param {string} text
@@ -56,6 +77,7 @@ class Url {
     this.pathname = url.path;
     this.search = url.query && `?${url.query}`;
     this.hash = url.fragment && `#${url.fragment}`;
+    return new Proxy(this, { set: refuseChange });
   }
 
   /**
@@ -68,7 +90,8 @@ class Url {
 
   get searchParams() {
     const pairs = [...this.search.matchAll(/[?&]([^&=]+)=?([^&]*)/g)];
-    return new Map(pairs.toReversed().map((pair) => [unescape(pair[1]), unescape(pair[2])]));
+    const values = new Map(pairs.toReversed().map((pair) => [unescape(pair[1]), unescape(pair[2])]));
+    return Object.assign(values, { set: refuseChange, append: refuseChange, delete: refuseChange });
   }
 
   toString() {

@@ -1,5 +1,6 @@
 """Between the WIT and a hook's `on_event`. `tenter build` starts from here."""
 
+import contextlib
 import importlib
 import json
 import os
@@ -19,6 +20,8 @@ for name in ("_strptime", "base64", "datetime", "encodings.ascii", "encodings.la
     importlib.import_module(name)
 
 on_event = importlib.import_module("hook").on_event
+# The folders of the build are not there at an event, and looking in them would only be refused.
+sys.path.clear()
 
 
 def _case_names(prefix: str) -> dict[type, Any]:
@@ -92,15 +95,14 @@ def _describe(error: BaseException) -> str:
         for frame, line in traceback.walk_tb(error.__traceback__)
         if frame.f_code.co_filename.startswith(folder)
     ]
-    return f"{''.join(places[-1:])}{type(error).__name__}: {error}"
+    advice = "; import it at the top of the file" if isinstance(error, ModuleNotFoundError) else ""
+    return f"{''.join(places[-1:])}{type(error).__name__}: {error}{advice}"
 
 
 class Handler(exports.Handler):
     def on_event(self, ctx: types.Context) -> types.Decision:
-        try:
+        with contextlib.suppress(OSError):
             os.chdir(ctx.roots[0])
-        except OSError:
-            pass  # With no grant for files there is no folder to be in.
         try:
             context = _context(ctx)
             decision = on_event(context)

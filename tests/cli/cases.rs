@@ -74,6 +74,10 @@ fn every_expectation_can_fail() {
 fn nothing_to_run_or_a_slip_in_a_case_is_an_error() {
     assert_has(&World::new().fails(&["test"]), "no cases.toml");
     assert_has(&World::new().fails(&["test", "gone.toml"]), "gone.toml");
+    for (event, why) in [("on = 'prompt'", "tests nothing"), ("content = 'x'", "needs an `on`"), ("", "needs an `on`")]
+    {
+        assert_has(&with_script("", &CASE.replace("shell = 'ls'", event)).run(&["test"]).stdout, why);
+    }
     assert_has(&with_script("", CASE).fails(&["test", "-k", "zz"]), "no case has `zz`");
     assert_has(&with_script("", &format!("{CASE}expect.verdikt = 'deny'")).fails(&["test"]), "cases.toml:7");
 }

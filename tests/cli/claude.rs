@@ -145,3 +145,11 @@ fn a_crash_of_tenter_itself_is_a_denial() {
     rustix::process::kill_process(rustix::process::Pid::from_child(&child), rustix::process::Signal::ABORT).unwrap();
     Answer::of(child).assert("deny", "crashed");
 }
+
+#[test]
+fn a_registered_guard_holds_when_the_payload_has_a_name_that_is_not_known() {
+    let world = World::with(&probe("p", "settings = { verdict = 'deny', reason = 'no' }"));
+    let mut event = world.fixture("claude/PreToolUse-Bash");
+    event["hook_event_name"] = json!("Renamed");
+    Answer::of(world.spawn(&["hook", "claude", "PreToolUse"], event.to_string().as_bytes())).assert("deny", "[p] no");
+}

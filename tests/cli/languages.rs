@@ -104,7 +104,12 @@ fn a_new_typescript_hook_enforces_and_bundles_its_imports() {
 
 #[test]
 fn a_new_python_hook_enforces() {
-    new_hook_enforces("python");
+    let world = new_hook_enforces("python");
+    world.write("no-env/hook.py", "def on_event(ctx):\n    if ctx.writes:\n        import csv\n    open('a/b')");
+    world.ok(&["build", "no-env"]);
+    world.writes("a").assert("deny", "hook.py:3: ModuleNotFoundError: No module named 'csv'; import it at the top");
+    world.bash("ls").assert("deny", "hook.py:4: PermissionError");
+    assert_has(&world.last_run()["refused"].to_string(), r#"grant.read = [\"a/b\"]"#);
 }
 
 #[test]
@@ -131,6 +136,8 @@ fn a_faulty_script_denies_and_names_its_line() {
         ("function onEvent() { return { decision: 'deny' }; }", "has no key `decision`"),
         ("function onEvent() { tenter.fs.readText('/etc/passwd'); }", "guard.js:1:"),
         ("function onEvent() { for (;;); }", "fuel"),
+        ("function onEvent() { new URL('https://a.example').pathname = '/b'; }", "read-only"),
+        ("function onEvent() { new URL('https://a.example').searchParams.set('a', 'b'); }", "read-only"),
     ] {
         world.write("~/.config/tenter/guard.js", script);
         world.bash("ls").assert("deny", reason);
@@ -166,4 +173,13 @@ fn the_bundled_hooks_pass_their_cases_as_shipped_and_as_built_from_source() {
         world.ok(&["test", &folder]);
         world.ok(&["test", &folder, "--hook", guest(name).to_str().unwrap()]);
     }
+}
+
+#[test]
+fn console_log_prints_anything() {
+    let world = World::with("[[hook]]\nname = 's'\njs = 'a.js'\non = ['pre-tool']\nlog = true");
+    let script = "const a = {}; a.a = a; console.log('%s=%d', 'n', 1, new Map([[1, 2n]]), a, new URL('b?c=1', 'https://a.example'))";
+    world.write("~/.config/tenter/a.js", format!("function onEvent() {{ {script} }}"));
+    world.bash("ls").assert_silent();
+    assert_has(world.last_run()["output"].as_str().unwrap(), r#"n=1 [[1,"2"]] [circular] "https://a.example/b?c=1""#);
 }

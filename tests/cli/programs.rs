@@ -153,3 +153,10 @@ fn a_real_formatter_works_under_a_short_grant() {
     world.write("src/main.rs", "fn main({");
     assert_has(world.send(&event).context(), "unclosed delimiter");
 }
+
+#[test]
+fn a_long_listing_does_not_complain() {
+    let world = World::new();
+    world.write("src/a", "");
+    assert_eq!(confined(&world, "grant.read = ['**']", "ls -l src 2>&1 >/dev/null"), "0:");
+}

@@ -41,14 +41,7 @@ impl Session {
 
 /// For a process that handles a few events and ends.
 pub fn options(folders: Folders) -> Options {
-    // On Linux this still names the running program after an upgrade has replaced its file.
-    let own = std::path::Path::new("/proc/self/exe");
-    let program = if cfg!(target_os = "linux") && own.is_symlink() {
-        own.into()
-    } else {
-        std::env::current_exe().unwrap_or_default()
-    };
-    let compiler = Compiler::Worker { program, arguments: vec!["compile-worker".into()] };
+    let compiler = Compiler::Worker { program: tenter_host::own_program(), arguments: vec!["compile-worker".into()] };
     Options { folders, compiler, pooled: false, ..Options::default() }
 }
 

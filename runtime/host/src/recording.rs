@@ -67,7 +67,7 @@ impl Recording {
         match &names.filter(|name| name.starts_with(id) && name.ends_with(".json")).collect::<Vec<_>>()[..] {
             [name] => files::load(&paths::join(&folder, name), "Delete it"),
             [] => Err(Error::Invalid(format!(
-                "event {id} has no recording. Events are recorded while your own hooks.toml starts with `record = true`"
+                "event {id} has no recording. Check the id in `tenter log`; events are recorded only while your own hooks.toml starts with `record = true`"
             ))),
             _ => Err(Error::Invalid(format!("more than one event starts with {id}; give more of it"))),
         }
@@ -80,16 +80,21 @@ impl Recording {
             .map_err(|bad| Error::Invalid(format!("the recorded event cannot be read: {bad}")))
     }
 
-    /// Runs `file`, a component or script, in place of the recorded code of the hook of this name, or of the only one.
+    /// Runs `file`, a component or script, in place of the recorded code of a hook: the one of this name, the
+    /// one that came from that file, or the only one.
     pub fn replace_code(&mut self, name: Option<&str>, file: &str) -> Result<(), Error> {
+        let is_from_file =
+            |hook: &RecordedHook| hook.code.as_deref().is_some_and(|code| paths::normalize(code) == file);
+        let is_known = self.hooks.iter().any(is_from_file);
         let is_meant = |hook: &&mut RecordedHook| {
-            hook.entry.get("command").is_none() && name.is_none_or(|name| hook.entry["name"] == name)
+            hook.entry.get("command").is_none()
+                && name.map_or(!is_known || is_from_file(hook), |name| hook.entry["name"] == name)
         };
         let names: Vec<_> =
             self.hooks.iter().filter_map(|hook| hook.entry["name"].as_str()).map(String::from).collect();
         let mut meant = self.hooks.iter_mut().filter(is_meant);
         let (Some(hook), None) = (meant.next(), meant.next()) else {
-            return Err(Error::Invalid(format!("say which hook to replace, of: {}", names.join(", "))));
+            return Err(Error::Invalid(format!("say which hook to replace with --name, of: {}", names.join(", "))));
         };
         crate::cases::set_code(&mut hook.entry, file);
         hook.code = Some(file.into());

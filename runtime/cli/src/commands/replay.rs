@@ -18,7 +18,7 @@ pub struct Args {
     /// Try this component or script in place of the recorded one
     #[arg(long, value_name = "FILE")]
     hook: Option<String>,
-    /// The hook that --hook replaces, if the event had more than one
+    /// The hook that --hook replaces [default: the one that came from that file, or the only one]
     #[arg(long, requires = "hook")]
     name: Option<String>,
     /// Write a new case file that expects this result
@@ -50,7 +50,7 @@ pub fn run(arguments: &Args) -> Result<ExitCode> {
     }
     if let Some(file) = &arguments.save {
         let path = session.locate(file);
-        let name_file = |code: &str| session.path_from(paths::split(&path).0, code);
+        let name_file = |code: &str| session.path_from(paths::split(&path).0, &paths::normalize(code));
         let text = cases::from_recording(&recording, &format!("event {}", arguments.id), &report, name_file)?;
         let written = std::fs::File::create_new(&path).and_then(|mut new| new.write_all(text.as_bytes()));
         written.with_context(|| format!("could not create {file}"))?;

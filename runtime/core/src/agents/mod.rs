@@ -129,8 +129,11 @@ impl Agent {
         })?;
         let borrower = self.borrowers.iter().find(|(_, keys)| keys.iter().any(|key| payload.member(key).is_some()));
         let caller = borrower.map_or(self, |(agent, _)| agent);
-        let name = payload.get::<String>(caller.name_key).or(hint.map(String::from)).unwrap_or_default();
-        let mut event = Event { original: payload.json().clone(), ..caller.blank_event(Some(&name)) };
+        let own = payload.get::<String>(caller.name_key);
+        // An event that was registered under a known name stays that event, whatever a later client calls it.
+        let names = own.as_deref().into_iter().chain(hint);
+        let name = names.clone().find(|name| caller.row(name).is_some()).or(names.clone().next()).unwrap_or_default();
+        let mut event = Event { original: payload.json().clone(), ..caller.blank_event(Some(name)) };
         match (caller.decode)(&payload, &mut event) {
             _ if event.name.is_empty() => {
                 Err(bad(format!("it has no `{}`; is it from {}?", self.name_key, self.title)))

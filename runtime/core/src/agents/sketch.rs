@@ -32,6 +32,12 @@ pub struct Sketch {
 }
 
 impl Sketch {
+    /// Whether it says neither which event it is nor what is called.
+    pub fn lacks_call(&self) -> bool {
+        let calls = [&self.shell, &self.read, &self.search, &self.write, &self.delete, &self.fetch, &self.tool];
+        self.on.is_none() && calls.iter().all(|call| call.is_none())
+    }
+
     pub fn event(&self) -> Result<Event, String> {
         let kind = self.on.unwrap_or(if self.output.is_some() { Kind::PostTool } else { Kind::PreTool });
         let short_forms = [

@@ -76,6 +76,10 @@ impl Expect {
         }
     }
 
+    pub(super) fn has_verdict(&self) -> bool {
+        self.verdict.is_some()
+    }
+
     pub(super) fn check(&self, report: &Report, simulation: &Simulation) -> Vec<Mismatch> {
         let (outcome, failure, mut mismatches) = (&report.outcome, failures(report), Vec::new());
         let mut differs = |what: &str, expected: &str, actual: &str| {

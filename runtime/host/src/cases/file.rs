@@ -72,7 +72,7 @@ struct Payload {
 impl CaseFile {
     pub fn load(path: &str) -> Result<Self, Error> {
         let text = files::read_text(path, MAX_EVENT_BYTES)
-            .and_then(|text| text.ok_or(std::io::ErrorKind::NotFound.into()))
+            .and_then(|text| text.ok_or_else(|| std::io::Error::other("there is no such file or folder")))
             .map_err(Error::file("read", path))?;
         let Written { hook, case } = config::parse_toml(path, &text.replace("\r\n", "\n"))?;
         let hooks = match hook.map(config::to_json) {
@@ -142,6 +142,9 @@ impl Case {
             .then_some((&self.event, &self.payload, &self.expect));
         let step = |(sketch, payload, expect): (&Option<Sketch>, &Option<Payload>, &Option<Expect>)| {
             let event = match (sketch, payload) {
+                (Some(sketch), None) if sketch.lacks_call() => {
+                    Err("its `event` needs an `on`, or a call such as `shell` or `write`".into())
+                }
                 (Some(sketch), None) => sketch.event(),
                 (None, Some(payload)) => payload.decode(file),
                 _ => Err("a case or step has either an `event` or a `payload`".into()),

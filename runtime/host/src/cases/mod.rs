@@ -99,6 +99,13 @@ impl Runtime {
             let _ = self.prepare(entry).await;
         }
         for (number, (event, expect)) in (1..).zip(&steps) {
+            // In a whole project, that no hook takes an event is worth testing. For a named hook it is a slip.
+            if project.is_none() && !simulation.policy.listens_to(event.kind) && !expect.has_verdict() {
+                return Err(Error::Invalid(format!(
+                    "no hook here is on `{}`, so this tests nothing; add it to `on`",
+                    event.kind
+                )));
+            }
             let report = self.dispatch_in(&simulation.policy, event.clone(), &simulation.scene, None).await;
             let label = |mismatch: Mismatch| {
                 if steps.len() > 1 {

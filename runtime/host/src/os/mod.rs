@@ -16,6 +16,7 @@ use std::fs::File;
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
@@ -36,11 +37,18 @@ pub fn confine(_: &mut Command, _: &Confinement) -> io::Result<()> {
 }
 
 /// Whether no link lies on the part of `path` that exists. Linux can tell in one call; elsewhere the answer is no.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
 pub fn surely_has_no_links(path: &str) -> bool {
     #[cfg(target_os = "linux")]
     return matches!(confine::open_path(path), Ok(_) | Err(rustix::io::Errno::NOENT));
     #[cfg(not(target_os = "linux"))]
     return false;
+}
+
+/// This program's file. On Linux it is still the running program after an upgrade has replaced it.
+pub fn own_program() -> PathBuf {
+    let own = PathBuf::from("/proc/self/exe");
+    if cfg!(target_os = "linux") && own.is_symlink() { own } else { std::env::current_exe().unwrap_or_default() }
 }
 
 /// Lets the child outlive this process and its terminal, and keep `lock` held until it ends.

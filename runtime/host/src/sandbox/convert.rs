@@ -77,7 +77,7 @@ pub fn answer(decision: wit::Decision) -> Answer {
         wit::Verdict::Fail(cause) => {
             return Err(Failure::new(
                 format!("could not decide: {cause}"),
-                "Check its entry, or turn it off with `enabled = false`",
+                "Check its code and its entry, or turn it off with `enabled = false`",
             ));
         }
     };

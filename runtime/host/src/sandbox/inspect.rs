@@ -94,6 +94,6 @@ pub fn check_header(bytes: &[u8]) -> Result<(), Failure> {
             "Use the .wasm component that it came from",
         ))
     } else {
-        Err(Failure::new("is not a WebAssembly component", "Name the .wasm file that the hook's build makes"))
+        Err(Failure::new("is not a WebAssembly component", "Name the .wasm file that `tenter build` makes"))
     }
 }

@@ -86,7 +86,11 @@ pub struct Node {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, deny_unknown_fields, expecting = "a file is text, or a table with `content`, `folder` or `link`")]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "a file is text, or a table with `hex`, `content`, `folder` or `link`"
+)]
 enum WrittenNode {
     Content(Bytes),
     Described {

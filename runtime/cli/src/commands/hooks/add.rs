@@ -89,6 +89,10 @@ pub fn run(arguments: &Args) -> Result<()> {
     let on = given_events
         .or(manifest.as_ref().map(|manifest| manifest.on.clone()))
         .context("say when it runs, with --on or --type")?;
+    manifest
+        .iter()
+        .filter(|manifest| component.is_some() && manifest.grant.is_empty())
+        .for_each(inspect::show_manifest);
     let grant = manifest
         .as_ref()
         .filter(|manifest| !manifest.grant.is_empty())

@@ -77,7 +77,7 @@ impl Target {
         let session = Session::here()?;
         let entry = self.find(&session)?;
         change(&session.editor_of(entry)?, &self.name)?;
-        say!("{done} `{}` in {}.", self.name, plain(&entry.hook.file));
+        say!("{done} `{}` ({}).", self.name, plain(&entry.hook.file));
         Ok(())
     }
 }

@@ -34,6 +34,10 @@ impl Access {
         }
     }
 
+    pub fn root(&self) -> &str {
+        &self.invocation.entry.roots[0]
+    }
+
     pub fn may_read(&self, path: &str) -> bool {
         self.may(Use::Read, path)
     }
@@ -85,7 +89,7 @@ impl Access {
 
     /// Why `path` is out of reach, and the grant that would allow it if there is one.
     pub fn refusal(&self, to: Use, path: &str) -> String {
-        let shown = paths::relative(path, &self.invocation.entry.roots[0]);
+        let shown = paths::relative(path, self.root());
         let (deed, key) = if to == Use::Read { ("reading", "read") } else { ("writing", "write") };
         if self.is_barred(to, path) {
             format!("{deed} {shown} is never allowed")

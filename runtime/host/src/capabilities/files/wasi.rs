@@ -178,7 +178,11 @@ impl types::HostDescriptor for FilesView<'_> {
     }
 
     fn stat_at(&mut self, fd: Fd, flags: PathFlags, path: String) -> FsResult<DescriptorStat> {
-        self.files.stat(&self.locate(&fd, &path, flags)?).map(descriptor_stat)
+        let path = self.locate(&fd, &path, flags)?;
+        // `chdir` to the root works with no grant, so that a refusal names a relative path rightly.
+        let stat =
+            if path == self.files.access.root() { Ok(self.files.disk.stat(&path)?) } else { self.files.stat(&path) };
+        stat.map(descriptor_stat)
     }
 
     fn read_directory(&mut self, fd: Fd) -> FsResult<ListingId> {
