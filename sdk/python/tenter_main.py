@@ -62,7 +62,7 @@ def _context(ctx: types.Context) -> tenter.Context:
         cwd=ctx.cwd,
         home=ctx.home,
         transcript=ctx.transcript,
-        settings=json.loads(ctx.settings),
+        settings={} if ctx.settings == "{}" else json.loads(ctx.settings),
     )
 
 

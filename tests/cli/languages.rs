@@ -147,7 +147,11 @@ fn a_faulty_script_denies_and_names_its_line() {
 #[test]
 fn every_example_passes_its_cases() {
     let world = workshop();
-    for folder in fs::read_dir(repository().join("guest-examples")).unwrap().map(|entry| entry.unwrap().path()) {
+    for folder in fs::read_dir(repository().join("guest-examples"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_dir())
+    {
         let (name, text) = (folder.file_name().unwrap().to_str().unwrap(), folder.to_str().unwrap());
         let mut code = world.path(&format!("{name}.wasm"));
         if folder.join("Cargo.toml").exists() {

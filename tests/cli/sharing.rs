@@ -119,7 +119,10 @@ fn docker_credentials_are_used() {
     world.ok(&["publish", &file("no-js"), &place]);
     assert_has(&world.fails(&["hooks", "add", "--wasm", &format!("{place}x")]), "manifest unknown");
 
-    world.script("~/bin/docker-credential-test", "#!/bin/sh\necho '{\"Username\":\"user\",\"Secret\":\"password\"}'");
+    world.script(
+        "~/bin/docker-credential-test",
+        "#!/bin/sh\nread -r registry\necho '{\"Username\":\"user\",\"Secret\":\"password\"}'",
+    );
     world.write("~/.docker/config.json", r#"{ "credsStore": "test" }"#);
     let mut world = world;
     world.set("PATH", world.path("~/bin"));

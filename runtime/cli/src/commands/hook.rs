@@ -14,6 +14,10 @@ use tenter_host::{Options, Report};
 /// Past the deadline, the time that dispatch has to give its own, better answer.
 const GRACE: Duration = Duration::from_millis(300);
 
+/// From here on, huge pages save more than it costs to clear the first one.
+const MANY_HOOKS: usize = 3;
+const LARGE_EVENT: u64 = 256 << 10;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// The agent that is calling
@@ -91,6 +95,9 @@ fn answer(
 ) -> Result<std::convert::Infallible> {
     let session = Session::at(&session::starting_folder(arguments.agent)?, |options| options.deadline = deadline)?;
     let Session { policy, runtime } = &session;
+    if policy.entries().len() >= MANY_HOOKS {
+        tenter_host::use_huge_pages();
+    }
     let event = match decoded {
         Ok(event) => event,
         Err(bad) => last_resort::send(&reply(&runtime.refuse(policy, *bad.event, &bad.cause))),
@@ -122,8 +129,12 @@ fn read_event(agent: &Agent) -> Vec<u8> {
         .to_string()
         .into();
     }
-    let (mut stdin, mut bytes) = (std::io::stdin().lock().take(MAX_EVENT_BYTES + 1), Vec::new());
-    let _ = stdin.read_to_end(&mut bytes);
+    let (mut stdin, mut bytes) = (std::io::stdin().lock().take(LARGE_EVENT), Vec::new());
+    if stdin.read_to_end(&mut bytes).is_ok() && stdin.limit() == 0 {
+        tenter_host::use_huge_pages();
+        stdin.set_limit(MAX_EVENT_BYTES + 1 - LARGE_EVENT);
+        let _ = stdin.read_to_end(&mut bytes);
+    }
     if bytes.len() as u64 > MAX_EVENT_BYTES {
         // An agent whose write fails may never read the answer.
         stdin.set_limit(16 * MAX_EVENT_BYTES);

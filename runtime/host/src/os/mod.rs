@@ -45,6 +45,26 @@ pub fn surely_has_no_links(path: &str) -> bool {
     return false;
 }
 
+/// Moves the heap onto huge pages, where the kernel offers them. Loading a component touches hundreds of new pages, and
+/// one fault for all of them is far cheaper than one for each. It is for a short-lived process.
+pub fn use_huge_pages() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the block is never read or written, and the advice changes no memory's content.
+    unsafe {
+        const PAGE: usize = 2 << 20;
+        const ROOM: usize = 8 * PAGE;
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 2 * ROOM as i32);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, i32::MAX);
+        let block = std::hint::black_box(libc::malloc(ROOM + PAGE));
+        if !block.is_null() {
+            let filler = block.cast::<u8>().align_offset(PAGE);
+            libc::madvise(block.byte_add(filler), ROOM, libc::MADV_HUGEPAGE);
+            // The rest goes back to the top of the heap, so that what is allocated next starts at the boundary.
+            std::hint::black_box(libc::realloc(block, filler.max(1)));
+        }
+    }
+}
+
 /// This program's file. On Linux it is still the running program after an upgrade has replaced it.
 pub fn own_program() -> PathBuf {
     let own = PathBuf::from("/proc/self/exe");

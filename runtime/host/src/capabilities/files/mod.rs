@@ -78,6 +78,11 @@ impl Files {
         self.disk.stat(path).ok().filter(|stat| self.is_visible(path, stat.kind)).ok_or(ErrorCode::NoEntry.into())
     }
 
+    /// Also of the root with no grant, so that `chdir` to it works and a refusal names a relative path rightly.
+    pub(super) fn describe(&self, path: &str) -> FsResult<Stat> {
+        if path == self.access.root() { Ok(self.disk.stat(path)?) } else { self.stat(path) }
+    }
+
     /// Sorted by name.
     pub(super) fn list(&self, folder: &str) -> FsResult<Vec<(String, Kind)>> {
         let mut listing = self.disk.list(folder, MAX_LISTED - self.listed)?;

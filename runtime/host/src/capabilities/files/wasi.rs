@@ -178,11 +178,7 @@ impl types::HostDescriptor for FilesView<'_> {
     }
 
     fn stat_at(&mut self, fd: Fd, flags: PathFlags, path: String) -> FsResult<DescriptorStat> {
-        let path = self.locate(&fd, &path, flags)?;
-        // `chdir` to the root works with no grant, so that a refusal names a relative path rightly.
-        let stat =
-            if path == self.files.access.root() { Ok(self.files.disk.stat(&path)?) } else { self.files.stat(&path) };
-        stat.map(descriptor_stat)
+        self.files.describe(&self.locate(&fd, &path, flags)?).map(descriptor_stat)
     }
 
     fn read_directory(&mut self, fd: Fd) -> FsResult<ListingId> {
@@ -256,7 +252,7 @@ impl types::HostDescriptor for FilesView<'_> {
 
     fn metadata_hash_at(&mut self, fd: Fd, flags: PathFlags, path: String) -> FsResult<MetadataHashValue> {
         let path = self.locate(&fd, &path, flags)?;
-        self.files.stat(&path).map(|_| path_hash(&path))
+        self.files.describe(&path).map(|_| path_hash(&path))
     }
 
     fn drop(&mut self, fd: Fd) -> Result<()> {
