@@ -8,7 +8,8 @@ mkdir "$scratch"/{home,project}
 cd "$scratch/project"
 
 show() {
-  echo "\$ tenter ${*@Q}"
+  local last=${*: -1}
+  echo "\$ tenter ${*:1:$#-1} ${last@Q}"
   env -i HOME="$scratch/home" "$tenter" "$@"
 }
 show hooks add --name guard-shell --builtin guard-shell

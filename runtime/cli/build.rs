@@ -28,7 +28,8 @@ fn main() -> io::Result<()> {
     for name in SHARED {
         fs::write(folder.join(format!("lib{name}.so")), format!("GROUP(\"{}\")\n", archives.join("\" \"")))?;
     }
-    for argument in [&format!("-L{}", folder.display()), "-no-pie", "-static"] {
+    // Code can be mapped in huge pages only if it is aligned to them in the file.
+    for argument in [&format!("-L{}", folder.display()), "-no-pie", "-static", "-Wl,-z,max-page-size=0x200000"] {
         println!("cargo::rustc-link-arg-bins={argument}");
     }
     Ok(())

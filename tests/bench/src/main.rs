@@ -31,6 +31,7 @@ const GROUPS: &[(&str, Group)] = &[
 
 fn main() -> Result<()> {
     let wanted: Vec<_> = std::env::args().skip(1).collect();
+    project::read_tenter_from_disk()?;
     let mut report = Report::default();
     for (name, group) in GROUPS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name)) {
         eprintln!("Measuring {name}");

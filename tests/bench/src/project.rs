@@ -15,6 +15,17 @@ pub fn tenter() -> PathBuf {
     env::var_os("TENTER").map_or_else(|| repository().join("target/release/tenter"), PathBuf::from)
 }
 
+/// As after a restart: a binary that was just written lies differently in the page cache.
+pub fn read_tenter_from_disk() -> Result<()> {
+    let file = fs::File::open(tenter())?;
+    file.sync_all()?;
+    // SAFETY: the descriptor is open, and the call only gives advice.
+    ensure!(
+        unsafe { libc::posix_fadvise(std::os::fd::AsRawFd::as_raw_fd(&file), 0, 0, libc::POSIX_FADV_DONTNEED) } == 0
+    );
+    Ok(())
+}
+
 pub fn guest(name: &str) -> Result<Vec<u8>> {
     Ok(fs::read(repository().join(format!("target/wasm32-wasip2/guest/{name}.wasm")))?)
 }

@@ -132,6 +132,8 @@ fn read_event(agent: &Agent) -> Vec<u8> {
     let (mut stdin, mut bytes) = (std::io::stdin().lock().take(LARGE_EVENT), Vec::new());
     if stdin.read_to_end(&mut bytes).is_ok() && stdin.limit() == 0 {
         tenter_host::use_huge_pages();
+        // The first buffer is outside the heap, and would go on growing there.
+        bytes = bytes.to_vec();
         stdin.set_limit(MAX_EVENT_BYTES + 1 - LARGE_EVENT);
         let _ = stdin.read_to_end(&mut bytes);
     }

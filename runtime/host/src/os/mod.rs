@@ -65,6 +65,20 @@ pub fn use_huge_pages() {
     }
 }
 
+/// Asks for this program's code to be read from disk in huge pieces, which later runs then map with a few faults.
+pub fn read_code_in_huge_pages() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the linker defines both symbols, only their addresses are used, and the advice changes no content.
+    unsafe {
+        unsafe extern "C" {
+            static __executable_start: u8;
+            static etext: u8;
+        }
+        let start = &raw const __executable_start;
+        libc::madvise(start.cast_mut().cast(), (&raw const etext).addr() - start.addr(), libc::MADV_HUGEPAGE);
+    }
+}
+
 /// This program's file. On Linux it is still the running program after an upgrade has replaced it.
 pub fn own_program() -> PathBuf {
     let own = PathBuf::from("/proc/self/exe");
