@@ -1,16 +1,16 @@
 #!/usr/bin/env bash
-# Shows a tenter binary denying a command. It touches nothing outside a scratch folder.
+# Shows a tenter binary denying a captured Claude Code event. It works in a scratch folder.
 set -euo pipefail
 tenter=$(realpath "$1")
+event=$(realpath "$(dirname "$0")/../tests/fixtures/claude/PreToolUse-Bash.json")
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 mkdir "$scratch"/{home,project}
 cd "$scratch/project"
 
-show() {
-  local last=${*: -1}
-  echo "\$ tenter ${*:1:$#-1} ${last@Q}"
-  env -i HOME="$scratch/home" "$tenter" "$@"
-}
-show hooks add --name guard-shell --builtin guard-shell
-show hooks test --shell 'cd / && sudo rm -rf *'
+run() { env -i HOME="$scratch/home" "$tenter" "$@"; }
+echo '$ tenter hooks add --name guard-shell --builtin guard-shell'
+run hooks add --name guard-shell --builtin guard-shell
+echo '$ tenter hook claude < event.json    # Claude Code is about to run: cd / && sudo rm -rf *'
+sed 's|"command": *"[^"]*"|"command": "cd / \&\& sudo rm -rf *"|' "$event" | run hook claude
+echo
