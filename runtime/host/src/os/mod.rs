@@ -22,6 +22,7 @@ use std::time::Duration;
 
 /// All that a confined program may reach. A folder stands for everything below it.
 #[derive(Debug, Default)]
+#[cfg_attr(not(target_os = "linux"), expect(dead_code))]
 pub struct Confinement {
     pub read: Vec<String>,
     pub write: Vec<String>,
