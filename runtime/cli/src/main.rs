@@ -15,6 +15,9 @@ use commands::{
 };
 use std::process::ExitCode;
 
+#[global_allocator]
+static HEAP: tenter_host::Heap = tenter_host::Heap::new();
+
 /// Runs sandboxed hooks for AI coding agents.
 #[derive(Parser)]
 #[command(version)]

@@ -37,7 +37,8 @@ pub use dispatch::Report;
 pub use error::Error;
 pub use folders::Folders;
 pub use listing::Listed;
-pub use os::{own_program, read_code_in_huge_pages, use_huge_pages};
+#[doc(hidden)]
+pub use os::{Heap, own_program, read_code_in_huge_pages};
 pub use policy::{Entry, Layer, Policy, find_hooks};
 pub use process::find_program;
 pub use project::Project;

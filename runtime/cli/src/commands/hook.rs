@@ -14,10 +14,6 @@ use tenter_host::{Options, Report};
 /// Past the deadline, the time that dispatch has to give its own, better answer.
 const GRACE: Duration = Duration::from_millis(300);
 
-/// From here on, huge pages save more than it costs to clear the first one.
-const MANY_HOOKS: usize = 3;
-const LARGE_EVENT: u64 = 256 << 10;
-
 #[derive(clap::Args)]
 pub struct Args {
     /// The agent that is calling
@@ -64,6 +60,7 @@ impl Args {
 }
 
 pub fn run(arguments: &Args) -> ! {
+    crate::HEAP.expect_short_life();
     let deadline = arguments.deadline.unwrap_or(Options::DEADLINE);
     let (agent, hint) = (arguments.agent, arguments.event.as_deref());
     let prepare = |event: Event| {
@@ -95,9 +92,6 @@ fn answer(
 ) -> Result<std::convert::Infallible> {
     let session = Session::at(&session::starting_folder(arguments.agent)?, |options| options.deadline = deadline)?;
     let Session { policy, runtime } = &session;
-    if policy.entries().len() >= MANY_HOOKS {
-        tenter_host::use_huge_pages();
-    }
     let event = match decoded {
         Ok(event) => event,
         Err(bad) => last_resort::send(&reply(&runtime.refuse(policy, *bad.event, &bad.cause))),
@@ -129,14 +123,8 @@ fn read_event(agent: &Agent) -> Vec<u8> {
         .to_string()
         .into();
     }
-    let (mut stdin, mut bytes) = (std::io::stdin().lock().take(LARGE_EVENT), Vec::new());
-    if stdin.read_to_end(&mut bytes).is_ok() && stdin.limit() == 0 {
-        tenter_host::use_huge_pages();
-        // The first buffer is outside the heap, and would go on growing there.
-        bytes = bytes.to_vec();
-        stdin.set_limit(MAX_EVENT_BYTES + 1 - LARGE_EVENT);
-        let _ = stdin.read_to_end(&mut bytes);
-    }
+    let (mut stdin, mut bytes) = (std::io::stdin().lock().take(MAX_EVENT_BYTES + 1), Vec::new());
+    let _ = stdin.read_to_end(&mut bytes);
     if bytes.len() as u64 > MAX_EVENT_BYTES {
         // An agent whose write fails may never read the answer.
         stdin.set_limit(16 * MAX_EVENT_BYTES);

@@ -4,11 +4,15 @@
 
 #[cfg(target_os = "linux")]
 mod confine;
+mod heap;
+mod stacks;
 #[cfg(target_os = "linux")]
 mod syscalls;
 
 #[cfg(target_os = "linux")]
 pub use confine::confine;
+pub use heap::Heap;
+pub use stacks::Stacks;
 
 use rustix::io::FdFlags;
 use rustix::process::{Pid, Resource, Rlimit, Signal};
@@ -46,37 +50,26 @@ pub fn surely_has_no_links(path: &str) -> bool {
     return false;
 }
 
-/// Moves the heap onto huge pages, where the kernel offers them. Loading a component touches hundreds of new pages, and
-/// one fault for all of them is far cheaper than one for each. It is for a short-lived process.
-pub fn use_huge_pages() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: the block is never read or written, and the advice changes no memory's content.
-    unsafe {
-        const PAGE: usize = 2 << 20;
-        const ROOM: usize = 8 * PAGE;
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 2 * ROOM as i32);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, i32::MAX);
-        let block = std::hint::black_box(libc::malloc(ROOM + PAGE));
-        if !block.is_null() {
-            let filler = block.cast::<u8>().align_offset(PAGE);
-            libc::madvise(block.byte_add(filler), ROOM, libc::MADV_HUGEPAGE);
-            // The rest goes back to the top of the heap, so that what is allocated next starts at the boundary.
-            std::hint::black_box(libc::realloc(block, filler.max(1)));
-        }
-    }
-}
-
 /// Asks for this program's code to be read from disk in huge pieces, which later runs then map with a few faults.
 pub fn read_code_in_huge_pages() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: the linker defines both symbols, only their addresses are used, and the advice changes no content.
-    unsafe {
+    {
+        // The linker defines both.
         unsafe extern "C" {
             static __executable_start: u8;
             static etext: u8;
         }
-        let start = &raw const __executable_start;
-        libc::madvise(start.cast_mut().cast(), (&raw const etext).addr() - start.addr(), libc::MADV_HUGEPAGE);
+        let start = (&raw const __executable_start).addr();
+        advise_huge_pages(start, (&raw const etext).addr() - start);
+    }
+}
+
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+fn advise_huge_pages(address: usize, length: usize) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: this advice changes no memory's content.
+    unsafe {
+        libc::madvise(address as *mut _, length, libc::MADV_HUGEPAGE);
     }
 }
 

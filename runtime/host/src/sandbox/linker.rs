@@ -107,7 +107,8 @@ pub(super) fn check_exports<'a>(mut exports: impl Iterator<Item = &'a str>) -> R
 
 /// The import's place in [`INTERFACES`].
 pub(super) fn position(import: &str) -> Result<usize, Failure> {
-    let found = INTERFACES.iter().position(|(name, _)| import.split('@').next() == Some(name));
+    let unversioned = import.split('@').next();
+    let found = INTERFACES.iter().position(|(name, _)| unversioned == Some(name));
     let index = found.ok_or_else(|| {
         Failure::new(
             format!("imports `{import}`, which tenter does not provide"),

@@ -67,6 +67,8 @@ pub fn engine_config(pooled: bool) -> Config {
         // Resetting only the dirty pages by hand is faster than giving them back, and does not stall other threads.
         pool.pagemap_scan(Enabled::Auto).linear_memory_keep_resident(2 << 20).table_keep_resident(64 << 10);
         config.allocation_strategy(pool);
+    } else {
+        config.with_host_stack(Arc::new(crate::os::Stacks::default()));
     }
     config
 }
