@@ -53,6 +53,7 @@ export const api = {
   shell: {
     analyze: (action) => shell.analyze(action),
     commands: (ctx) => ctx.actions.flatMap((action) => (action.kind === "shell" ? shell.analyze(action.index).commands : [])),
+    complete: (ctx) => ctx.actions.every((action) => action.kind !== "shell" || shell.analyze(action.index).complete),
   },
   state: { session: store("session"), project: store("project") },
   fs: {

@@ -26,6 +26,14 @@ declare class URL {
   readonly pathname: string;
   readonly search: string;
   readonly hash: string;
-  /** The first value of each parameter. */
-  readonly searchParams: ReadonlyMap<string, string>;
+  readonly searchParams: Iterable<[string, string]> & {
+    readonly size: number;
+    get(name: string): string | null;
+    getAll(name: string): string[];
+    has(name: string): boolean;
+    keys(): Iterable<string>;
+    values(): Iterable<string>;
+    entries(): Iterable<[string, string]>;
+    forEach(visit: (value: string, name: string) => void): void;
+  };
 }

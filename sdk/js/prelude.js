@@ -38,7 +38,10 @@ function toContext({ event: { tag, val }, settings, ...rest }) {
 }
 
 /** @param {unknown} value */
-const text = (value) => (value === undefined || value === null ? null : String(value).toWellFormed());
+const isGiven = (value) => value !== undefined && value !== null;
+
+/** @param {unknown} value */
+const text = (value) => (isGiven(value) ? String(value).toWellFormed() : null);
 
 /**
  * An answer that is not understood is a failure, so that a slip never passes for "no opinion".
@@ -47,7 +50,7 @@ const text = (value) => (value === undefined || value === null ? null : String(v
  */
 function fromDecision(decision, ctx) {
   if (decision instanceof Promise) throw new TypeError("onEvent must not be async");
-  if (typeof decision !== "object") throw new TypeError("onEvent must return a decision, such as tenter.deny(…), or nothing");
+  if (typeof decision !== "object" || Array.isArray(decision)) throw new TypeError("onEvent must return a decision, such as tenter.deny(…), or nothing");
   const slip = Object.keys(decision).find((key) => !KEYS.includes(key));
   if (slip) throw new TypeError(`a decision has no key \`${slip}\`; it has ${KEYS.join(", ")}`);
   const { verdict = "pass", reason, command, input, output } = decision;
@@ -56,9 +59,9 @@ function fromDecision(decision, ctx) {
 
   const [index, line] = Array.isArray(command) ? command : [ctx?.actions.find(({ kind }) => kind === "shell")?.index ?? 0, command];
   const rewrites = [
-    line !== undefined && { tag: "command", val: [index, text(line)] },
-    input !== undefined && { tag: "input", val: JSON.stringify(input) },
-    output !== undefined && { tag: "output", val: text(output) ?? "" },
+    isGiven(line) && { tag: "command", val: [index, text(line)] },
+    isGiven(input) && { tag: "input", val: JSON.stringify(input) },
+    isGiven(output) && { tag: "output", val: text(output) },
   ].filter(Boolean);
   if (rewrites.length > 1) throw new TypeError("a decision has only one of command, input and output");
   return {

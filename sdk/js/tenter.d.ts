@@ -107,6 +107,8 @@ declare namespace tenter {
     analyze(action: number): { commands: Command[]; complete: boolean } | null;
     /** The commands of all of the call's lines. */
     commands(ctx: Context<any>): Command[];
+    /** False if a line could not be followed to its end, so that `commands` may lack some. */
+    complete(ctx: Context<any>): boolean;
   };
 
   /** Values are kept as JSON. */

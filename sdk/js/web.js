@@ -51,7 +51,8 @@ Math.random = () => {
 };
 
 /** @param {string} text */
-const unescape = (text) => decodeURIComponent(text.replaceAll("+", " "));
+const unescape = (text) =>
+  text.replaceAll("+", " ").replace(/(%[0-9a-f]{2})+/gi, (run) => system.decode(Uint8Array.from(run.split("%").slice(1), (hex) => parseInt(hex, 16))));
 
 /** @returns {never} */
 function refuseChange() {
@@ -89,9 +90,24 @@ class Url {
   }
 
   get searchParams() {
-    const pairs = [...this.search.matchAll(/[?&]([^&=]+)=?([^&]*)/g)];
-    const values = new Map(pairs.toReversed().map((pair) => [unescape(pair[1]), unescape(pair[2])]));
-    return Object.assign(values, { set: refuseChange, append: refuseChange, delete: refuseChange });
+    /** @type {[string, string][]} */
+    const pairs = [...this.search.slice(1).matchAll(/(?=[^&])([^&=]*)=?([^&]*)/g)].map((pair) => [unescape(pair[1]), unescape(pair[2])]);
+    /** @param {string} name */
+    const getAll = (name) => pairs.filter(([key]) => key === name).map(([, value]) => value);
+    return {
+      size: pairs.length,
+      getAll,
+      get: (/** @type {string} */ name) => getAll(name)[0] ?? null,
+      has: (/** @type {string} */ name) => getAll(name).length > 0,
+      keys: () => pairs.map(([key]) => key).values(),
+      values: () => pairs.map(([, value]) => value).values(),
+      entries: () => pairs.values(),
+      forEach: (/** @type {(value: string, key: string) => void} */ visit) => pairs.forEach(([key, value]) => visit(value, key)),
+      [Symbol.iterator]: () => pairs.values(),
+      set: refuseChange,
+      append: refuseChange,
+      delete: refuseChange,
+    };
   }
 
   toString() {

@@ -93,6 +93,11 @@ class Context:
         """The commands of all of the call's shell lines."""
         return [command for action in self.actions if (script := action.analyze()) for command in script.commands]
 
+    @property
+    def commands_complete(self) -> bool:
+        """False if a line could not be followed to its end, so that `commands` may lack some."""
+        return all(script.complete for action in self.actions if (script := action.analyze()))
+
     @cached_property
     def input(self) -> Any:
         """The tool's arguments, in the agent's own shape."""

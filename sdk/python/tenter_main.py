@@ -101,8 +101,9 @@ def _describe(error: BaseException) -> str:
 
 class Handler(exports.Handler):
     def on_event(self, ctx: types.Context) -> types.Decision:
+        holding = [root for root in ctx.roots if f"{ctx.cwd}/".startswith(f"{root}/")]
         with contextlib.suppress(OSError):
-            os.chdir(ctx.roots[0])
+            os.chdir(max(holding, key=len, default=ctx.roots[0]))
         try:
             context = _context(ctx)
             decision = on_event(context)

@@ -203,3 +203,13 @@ fn any_other_agent_speaks_tenters_own_json() {
     assert_eq!(send(json!({ "event": "session-start" })), json!({ "verdict": "pass" }));
     assert_has(send(json!({ "event": "pre_tool" }))["reason"].as_str().unwrap(), "did you mean `pre-tool`?");
 }
+
+#[test]
+fn a_rewrite_does_not_turn_a_refusal_into_leave() {
+    let world = World::with(
+        &(probe("r", "grant.effects = ['rewrite']\nsettings.command = '{} -v'")
+            + &probe("a", "settings.verdict = 'ask'")),
+    );
+    let answer = Answer(serde_json::from_str(&fire(&world, "codex/PreToolUse-Bash").stdout).unwrap());
+    assert_eq!((answer.verdict(), answer.nested("updatedInput")), ("deny", &Value::Null));
+}

@@ -22,3 +22,48 @@ fn a_protected_file_is_protected_under_any_name() {
     world.send(&world.tool_event("Grep", json!({ "pattern": "x", "path": "deep" }))).assert_silent();
     world.writes("keeper").assert_silent();
 }
+
+#[test]
+fn a_wildcard_is_not_lost_in_a_large_folder() {
+    let world = World::with(
+        "[[hook]]\nname = 'p'\nbuiltin = 'protect-paths'\non = ['pre-tool']\nsettings.deny-write = ['d/z.pem']",
+    );
+    world.write("d/z.pem", "");
+    for (files, line) in [(0..600, "rm d/*"), (600..20_001, "rm d/*.pem")] {
+        files.for_each(|number| std::fs::hard_link(world.path("d/z.pem"), world.path(&format!("d/{number}"))).unwrap());
+        world.bash(line).assert("ask", "protected against changes");
+    }
+}
+
+pub const SECRETS: &str =
+    "[[hook]]\nname = 's'\nbuiltin = 'secrets'\non = ['pre-tool', 'post-tool']\ngrant.effects = ['rewrite']";
+pub const TOKEN: &str = concat!("ghp_", "Zx81Qw7Lm2Vb94Nc5Rt6Yh3Jk0Pd8Fs1Ga2E");
+
+#[test]
+fn a_secret_is_taken_out_of_a_result_of_any_shape() {
+    let world = World::with(SECRETS);
+    let mut event = world.fixture("claude/PostToolUse-Bash");
+    event["tool_response"] = "RESULT".into();
+    let nested = format!("{}\"{TOKEN}\"{}", "[".repeat(200), "]".repeat(200));
+    for result in [
+        format!(r#"{{"result": "{TOKEN}", "x": 1e999}}"#),
+        format!(r#"{{"result": "ok", "x": {nested}}}"#),
+        format!(r#"{{"result": "ok", "tokens": {{"{TOKEN}": "ci"}}}}"#),
+        format!(r#"[{{"type": "text", "text": "{TOKEN}", "x": 1e999}}, {{"type": "image", "data": ""}}]"#),
+    ] {
+        let answer = world.send_bytes(event.to_string().replace("\"RESULT\"", &result).as_bytes());
+        let new = answer.nested("updatedToolOutput").to_string();
+        assert_has(&new, "redacted by tenter");
+        assert_lacks(&new, TOKEN);
+        assert_eq!(new.contains("left out"), result.contains("image"));
+    }
+}
+
+#[test]
+fn many_urls_in_one_call_are_read_once() {
+    let urls: String = (0..2000).map(|number| format!("https://example.com/{number} ")).collect();
+    let ran = crate::agents::fire_with(&World::with(SECRETS), "gemini/BeforeTool-write_file", |event| {
+        (event["tool_name"], event["tool_input"]) = ("web_fetch".into(), json!({ "prompt": urls }));
+    });
+    assert_eq!(ran.stdout, "{}\n");
+}

@@ -164,3 +164,21 @@ fn hooks_test_fires_a_made_up_event_and_leaves_no_mark() {
     assert_eq!((&report["verdict"], &report["notice"]), (&json!("deny"), &json!("[counter] 1")));
     assert!(world.journal().is_empty());
 }
+
+#[test]
+fn the_users_hooks_do_not_vanish_with_a_link_or_a_bad_home() {
+    let mut world = World::new();
+    world.link("~/.config/tenter", "/nowhere/dotfiles");
+    world.bash("ls").assert("deny", "tenter: it is a link to nothing");
+    for (home, problem) in [("home".into(), "is not an absolute path"), (world.path("inner"), "is inside the project")]
+    {
+        world.set("HOME", home);
+        world.bash("ls").assert("deny", problem);
+    }
+}
+
+#[test]
+fn a_string_over_several_lines_is_the_same_with_windows_line_endings() {
+    let config = "[[hook]]\nname = 'r'\non = ['pre-tool']\nrun = ['sh', '-c', '''if true; then\nexit 0\nfi''']\n";
+    World::with(&config.replace('\n', "\r\n")).bash("ls").assert_silent();
+}

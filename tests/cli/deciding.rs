@@ -161,3 +161,22 @@ fn the_deadline_denies_whatever_on_error_says() {
     let event = world.fixture("claude/PreToolUse-Bash").to_string();
     Answer::of(world.spawn(&["hook", "claude", "--deadline", "200ms"], event.as_bytes())).assert("deny", "deadline");
 }
+
+#[test]
+fn a_fault_of_tenters_own_keeps_an_unchecked_result_from_the_model() {
+    use crate::builtins::{SECRETS, TOKEN};
+    let mut world = World::new();
+    world.project_config(SECRETS);
+    world.ok(&["trust", "--yes"]);
+    let mut event = world.fixture("claude/PostToolUse-Bash");
+    event["tool_response"]["stdout"] = TOKEN.into();
+    let text = event.to_string();
+    assert_eq!(world.send_bytes(&text.as_bytes()[..text.len() - 1]).0["continue"], false);
+
+    let trust =
+        std::fs::read_dir(world.path("~/.local/share/tenter/trust")).unwrap().map(|entry| entry.unwrap().path());
+    trust.for_each(|file| std::fs::write(file, r#"{"version":2}"#).unwrap());
+    assert_has(world.send(&event).nested("updatedToolOutput")["stdout"].as_str().unwrap(), "a newer tenter. Upgrade");
+    world.set("XDG_STATE_HOME", "relative");
+    assert_eq!(world.send(&event).0["continue"], false);
+}

@@ -250,3 +250,49 @@ fn a_broken_included_file_gives_file_line_and_cause() {
         world.bash("ls").assert("deny", cause);
     }
 }
+
+#[test]
+fn an_approval_of_a_changed_call_is_no_approval_of_this_one() {
+    let answer =
+        json!({ "hookSpecificOutput": { "decision": { "behavior": "allow", "updatedInput": { "command": "ls" } } } });
+    let world = World::with(&command(&format!("echo '{answer}'"), "permission-request", ""));
+    let mut event = world.fixture("claude/PreToolUse-Bash");
+    event["hook_event_name"] = "PermissionRequest".into();
+    let answer = world.send(&event);
+    assert_eq!(answer.nested("decision"), &Value::Null);
+    assert_has(answer.notice(), "changed call");
+    event["tool_input"] = json!({ "command": "ls" });
+    assert_eq!(world.send(&event).nested("decision")["behavior"], "allow");
+}
+
+#[test]
+fn an_answer_is_found_among_log_lines_of_json() {
+    let logs = r#"yes '{"level":"info"}' | head -n 300"#;
+    for (dialect, answer) in [("cline", r#"{"cancel":true}"#), ("claude", r#"{"decision":"block"}"#)] {
+        let line = format!("{logs}; echo '{answer}'; {logs}");
+        World::with(&command(&line, "pre-tool", &format!("dialect = '{dialect}'")))
+            .bash("ls")
+            .assert("deny", "No reason");
+    }
+}
+
+#[test]
+fn claudes_conditions_take_paths_as_people_write_them() {
+    let world = including("claude");
+    let rules = ["Bash(./deploy.sh *)", "Read(./.env)", "Read(~/.ssh/**)", "Read(/docs/)"];
+    let hooks = rules.map(|rule| json!({ "type": "command", "command": "exit 2", "if": rule }));
+    world.write(".claude/settings.json", json!({ "hooks": { "PreToolUse": [{ "hooks": hooks }] } }).to_string());
+    let world = approved(world);
+    let verdict = |tool: &str, input: Value| {
+        let ran = fire_with(&world, "gemini/BeforeTool-write_file", |event| {
+            (event["tool_name"], event["tool_input"]) = (tool.into(), input)
+        });
+        ran.stdout.contains("deny")
+    };
+    assert!(verdict("run_shell_command", json!({ "command": "./deploy.sh now" })));
+    for (file, is_denied) in
+        [(".env", true), ("~/.ssh/key", true), ("docs/a/b", true), ("env", false), ("a.env", false)]
+    {
+        assert_eq!(verdict("read_file", json!({ "file_path": world.path(file) })), is_denied, "{file}");
+    }
+}

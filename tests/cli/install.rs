@@ -192,7 +192,11 @@ fn doctor_finds_what_keeps_a_hook_from_running() {
     let world = world();
     assert_has(&world.run(&["doctor"]).stdout, "registered with no agent");
     world.ok(&["install", "gemini"]);
-    world.write(".claude/settings.json", r#"{"disableAllHooks": true, "hooks": {"PreToolUse": [{"hooks": [{"command": "touch ran; tenter hook claude"}]}]}}"#);
+    world.write(
+        ".claude/settings.json",
+        r#"{"disableAllHooks": true, "hooks": {"PreToolUse": [{"hooks": [{"command": "./tenter hook claude"}]}]}}"#,
+    );
+    world.script("tenter", "#!/bin/sh\ntouch ran");
     world.project_config(&probe("waits", "grant.env = ['A']"));
     world.user_config(
         &(probe("context", "grant.effects = ['context']")
@@ -246,4 +250,52 @@ fn init_goes_from_nothing_to_enforcing() {
     world.send(&world.tool_event("Grep", json!({ "pattern": "x" }))).assert_silent();
     world.reads("web/.env.local").assert("ask", "may hold secrets");
     world.reads(".env.example").assert_silent();
+}
+
+#[test]
+fn tenter_is_moved_from_behind_a_matcher_and_a_users_own_line_is_kept() {
+    let world = world();
+    let hooks = ["./audit.sh && tenter hook claude", "tenter hook claude"]
+        .map(|line| json!({ "type": "command", "command": line }));
+    world.write(
+        ".claude/settings.json",
+        json!({ "hooks": { "PreToolUse": [{ "matcher": "Bash", "hooks": hooks }] } }).to_string(),
+    );
+    world.ok(&["install", "claude"]);
+    let mut settings: Value = serde_json::from_str(&world.read(".claude/settings.json")).unwrap();
+    let groups = &mut settings["hooks"]["PreToolUse"];
+    assert_eq!(groups[0], json!({ "matcher": "Bash", "hooks": [hooks[0]] }));
+    assert_eq!(groups[1]["matcher"], Value::Null);
+    world.ok(&["doctor"]);
+
+    groups[1]["matcher"] = "Bash".into();
+    world.write(".claude/settings.json", settings.to_string());
+    assert_has(&world.run(&["doctor"]).stdout, "a `matcher` keeps some PreToolUse events from tenter");
+}
+
+#[test]
+fn init_leaves_an_optional_registration_optional() {
+    let world = world();
+    world.ok(&["install", "claude", "--optional"]);
+    world.ok(&["init", "--agent", "claude"]);
+    let line = claude_handler(&world, ".claude/settings.json", "PreToolUse")["command"].to_string();
+    assert!(line.contains("tenter is missing") && !line.contains("deny"), "{line}");
+}
+
+#[test]
+fn doctor_finds_a_hook_that_would_deny_every_call() {
+    let world = world();
+    world.write("c.sh", "#!/bin/sh\n");
+    for (source, problem) in [
+        ("js = 'missing.js'", "could not be read"),
+        ("run = ['./c.sh']", "is not executable"),
+        ("builtin = 'protect-paths'\nsettings.deny-wrte = []", "has no setting `deny-wrte`"),
+    ] {
+        world.user_config(&format!("[[hook]]\nname = 'h'\non = ['pre-tool']\n{source}"));
+        assert_has(&world.run(&["doctor"]).stdout, problem);
+    }
+    assert_has(
+        &world.fails(&["hooks", "add", "--builtin", "secrets", "--settings", r#"{"alow":[]}"#]),
+        "no setting `alow`",
+    );
 }

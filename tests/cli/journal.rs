@@ -110,3 +110,14 @@ fn follow_shows_events_as_they_happen_across_files() {
     assert_has(&lines.next().unwrap(), "Write two");
     follower.kill().and_then(|()| follower.wait()).unwrap();
 }
+
+#[test]
+fn a_line_of_any_length_is_read_whole() {
+    let world = World::new();
+    world.bash("ls");
+    let line =
+        |length: usize| world.read(FILE).replace(r#""session":""#, &format!(r#""session":"{}"#, "é".repeat(length)));
+    let text = [1, 200_000, 32_700, 1, 70_000].map(line).concat();
+    world.write(FILE, format!("{text}{}", "x".repeat(100_000)));
+    assert_eq!(world.ok(&["log", "--json"]), text);
+}

@@ -133,6 +133,12 @@ fn a_faulty_script_denies_and_names_its_line() {
         ("const a = 1;", "defines no `function onEvent(ctx)`"),
         ("async function onEvent() {}", "must not be async"),
         ("function onEvent() { return false; }", "must return a decision"),
+        ("function onEvent() { return []; }", "must return a decision"),
+        ("function onEvent() { return tenter.deny('no', { command: null, output: null }); }", "[s] no"),
+        (
+            "function onEvent() { const p = new URL('https://a.example?q=100%&r=%C3%A9+b&q=2').searchParams; return tenter.deny(JSON.stringify([...p, p.get('x')])); }",
+            r#"[["q","100%"],["r","é b"],["q","2"],null]"#,
+        ),
         ("function onEvent() { return { decision: 'deny' }; }", "has no key `decision`"),
         ("function onEvent() { tenter.fs.readText('/etc/passwd'); }", "guard.js:1:"),
         ("function onEvent() { for (;;); }", "fuel"),

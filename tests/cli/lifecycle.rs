@@ -79,7 +79,7 @@ fn other_messages_pass_untouched_and_calls_do_not_wait_for_each_other() {
     writeln!(stdin, "[{}]\n{{\"method\": \"tools/call\",}}", call(4, "quick")).unwrap();
     let mut two = [lines.next().unwrap(), lines.next().unwrap()];
     two.sort();
-    assert!(two[0] == call(4, "quick") && two[1].contains("cannot read this call"), "{two:?}");
+    assert!(two[1] == call(4, "quick") && two[0].contains("cannot read this call"), "{two:?}");
     world.write("go", "");
     drop(stdin);
     assert_eq!(lines.collect::<Vec<_>>(), [call(1, "slow")]);
@@ -116,4 +116,35 @@ fn the_official_client_and_a_real_server_work_through_the_proxy() {
     assert_has(&ran.stderr, "server: Some(\"secure-filesystem-server\")");
     let count = |kind| world.read("events").matches(kind).count();
     assert_eq!(["preinvoke", "pretool", "posttool", "postinvoke", "stop"].map(count), [1, 4, 3, 3, 1]);
+}
+
+#[test]
+fn wrap_keeps_what_was_printed_before_a_signal() {
+    let world = World::with(&recorder());
+    let child = world.spawn(&["wrap", "--tool", "t", "--", "sh", "-c", "echo progress; touch up; exec sleep 600"], b"");
+    while !world.exists("up") {
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
+    let ran = Ran::of(child);
+    assert_eq!((ran.code, ran.stdout.as_str()), (143, "progress\n"));
+}
+
+#[test]
+fn a_result_that_cannot_be_read_does_not_pass_a_redactor() {
+    use crate::builtins::{SECRETS, TOKEN};
+    let world = World::with(SECRETS);
+    // The ids are the same as floating-point numbers.
+    let [first, second] = [9_007_199_254_740_992u64, 9_007_199_254_740_993];
+    let result = |id, more| format!(r#"{{"result": {{"content": [{{"text": "{TOKEN}"}}]{more}}}, "id": {id}}}"#);
+    world.write("replies", format!("starting\n{}\n{}\n", result(first, r#", "x": NaN"#), result(second, "")));
+    let calls = [first, second]
+        .map(|id| json!({ "id": id, "method": "tools/call", "params": { "name": "t" } }).to_string() + "\n");
+    let ran =
+        Ran::of(world.spawn(&["mcp", "--", "sh", "-c", "read a; read b; cat replies"], calls.concat().as_bytes()));
+    assert_lacks(&ran.stdout, TOKEN);
+    let lines: Vec<_> = ran.stdout.lines().collect();
+    assert_eq!((lines.len(), lines[0]), (3, "starting"));
+    assert!(lines[1].contains("cannot read this result") && lines[1].contains(&first.to_string()), "{ran:?}");
+    assert_has(lines[2], "redacted by tenter");
 }

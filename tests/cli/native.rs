@@ -223,3 +223,25 @@ fn a_confined_hook_has_only_its_effects_and_cannot_be_given_origins() {
         .bash("ls")
         .assert("deny", "unconfined = true");
 }
+
+#[test]
+fn a_first_line_that_nothing_reads_does_not_void_a_denial() {
+    let world = World::with(&command("sh ./guard.sh", "turn-end", ""));
+    world.write("guard.sh", "#!/no/such/shell\necho guard.sh: tests fail >&2; exit 2\n");
+    world.event("Stop").assert("deny", "tests fail");
+}
+
+#[test]
+fn a_hook_ends_with_a_tenter_that_is_told_to() {
+    use rustix::process::{Pid, Signal, kill_process};
+    let world = World::with(&command("mkfifo held; exec sleep 600 >held", "pre-tool", ""));
+    let tenter = world.spawn(&["hook", "claude"], world.fixture("claude/PreToolUse-Bash").to_string().as_bytes());
+    while !world.exists("held") {
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    let mut held = std::fs::File::open(world.path("held")).unwrap();
+    kill_process(Pid::from_child(&tenter), Signal::TERM).unwrap();
+    Answer::of(tenter).assert("deny", "was stopped");
+    // It ends when the hook does.
+    assert_eq!(std::io::read_to_string(&mut held).unwrap(), "");
+}

@@ -69,3 +69,13 @@ fn only_the_user_can_turn_recording_on() {
     world.bash("ls");
     assert_has(&world.fails(&["replay", &last_id(&world)]), "has no recording");
 }
+
+#[test]
+fn a_script_keeps_its_name_in_a_replay() {
+    let world = World::with("record = true\n[[hook]]\nname = 's'\njs = 'guard.js'\non = ['pre-tool']");
+    world.write("~/.config/tenter/guard.js", "function onEvent() { missing(); }");
+    let answer = world.bash("ls");
+    let replayed: Value = serde_json::from_str(&world.ok(&["replay", &last_id(&world), "--json"])).unwrap();
+    assert_eq!(replayed["reason"], answer.assert("deny", "guard.js:1").reason());
+    assert_eq!(replayed["hooks"][0]["fuel"], world.last_run()["fuel"]);
+}

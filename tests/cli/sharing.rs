@@ -183,3 +183,24 @@ fn a_pinned_file_runs_only_as_it_was() {
     world.bash("ls").assert_silent();
     world.writes("a.js").assert("deny", "TypeScript");
 }
+
+#[test]
+fn one_component_can_be_added_by_many_at_once() {
+    let world = World::new();
+    let add = |number: u32| {
+        world.spawn(&["hooks", "add", "--name", &format!("n{number}"), "--wasm", &file("no-js"), "--yes"], b"")
+    };
+    for ran in Vec::from_iter((0..8).map(add)).into_iter().map(Ran::of) {
+        assert_eq!(ran.code, 0, "{ran:?}");
+    }
+}
+
+#[test]
+fn updating_a_projects_own_file_keeps_it_approved() {
+    let (world, bytes) = (World::new(), fs::read(guest("no-js")).unwrap());
+    world.write("n.wasm", &bytes);
+    world.ok(&["hooks", "add", "--project", "--wasm", "n.wasm", "--on", "pre-tool,post-tool"]);
+    world.write("n.wasm", [bytes, vec![0, 2, 1, b'x']].concat());
+    world.ok(&["hooks", "update", "--yes"]);
+    world.writes("a.js").assert("deny", "TypeScript");
+}

@@ -16,6 +16,7 @@ fn on_event(ctx: &Context, Settings { policy }: Settings) -> Result {
         "tool": ctx.tool().map(|call| &call.name),
         "writes": ctx.writes().flat_map(|path| path.names()).map(|name| ctx.shorten(name)).collect::<Vec<_>>(),
         "commands": commands.collect::<Vec<_>>(),
+        "commands_complete": ctx.commands_complete(),
     });
     let mut engine = Engine::new();
     engine.add_policy("policy.rego".into(), policy)?;

@@ -2,7 +2,6 @@
 
 use rustix::process::{self, Pid};
 use std::io;
-use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::{Duration, UNIX_EPOCH};
 use tokio::signal::unix::{self, SignalKind};
@@ -49,24 +48,31 @@ impl Signals {
         })
     }
 
-    /// Waits for `end`. If a signal comes first, the child gets it too, and a moment to act on it.
-    pub async fn supervise<T>(&mut self, child: Option<u32>, end: impl Future<Output = T>) -> Result<T, Signal> {
+    /// Waits for `end`. If a signal comes first, the child gets it too, and a moment to act on it. Returns what `end`
+    /// gave, if it came, and the signal.
+    pub async fn supervise<T>(
+        &mut self,
+        child: Option<u32>,
+        end: impl Future<Output = T>,
+    ) -> (Option<T>, Option<Signal>) {
         let mut end = std::pin::pin!(end);
         let signal = tokio::select! {
-            result = &mut end => return Ok(result),
+            result = &mut end => return (Some(result), None),
             signal = self.next() => signal,
         };
         signal.send_to(child);
-        if tokio::time::timeout(GRACE, end).await.is_err() {
+        let mut result = tokio::time::timeout(GRACE, &mut end).await;
+        if result.is_err() {
             Signal::KILL.send_to(child);
+            result = tokio::time::timeout(GRACE / 10, end).await;
         }
-        Err(signal)
+        (result.ok(), Some(signal))
     }
 }
 
-/// As a shell reports it.
-pub fn exit_code(status: ExitStatus) -> u8 {
-    status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0)) as u8
+/// That of the signal that tenter got, or else the child's.
+pub fn exit_code(status: Option<ExitStatus>, signal: Option<Signal>) -> u8 {
+    signal.map(Signal::exit_code).or(status.map(|status| tenter_host::exit_code(status) as u8)).unwrap_or(1)
 }
 
 /// With no agent to name one, a session is one run of tenter.

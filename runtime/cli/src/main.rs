@@ -2,7 +2,6 @@
 
 mod child;
 mod commands;
-mod last_resort;
 mod print;
 mod session;
 mod toolchains;

@@ -23,8 +23,13 @@ macro_rules! say {
 pub(crate) use say;
 
 pub fn line(text: std::fmt::Arguments) {
-    if writeln!(anstream::stdout(), "{text}").is_err() {
-        std::process::exit(141);
+    match writeln!(anstream::stdout(), "{text}") {
+        Ok(()) => {}
+        Err(cause) if cause.kind() == std::io::ErrorKind::BrokenPipe => std::process::exit(141),
+        Err(cause) => {
+            error(&anyhow::anyhow!("could not write the output: {cause}"));
+            std::process::exit(1)
+        }
     }
 }
 

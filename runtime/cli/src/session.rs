@@ -61,7 +61,13 @@ pub fn current_folder() -> Result<String> {
 
 /// Runs a future on this thread, and does not wait for what it leaves behind.
 pub fn block_on<T>(future: impl Future<Output = T>) -> Result<T> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    block_on_with(true, future)
+}
+
+/// Setting up the I/O driver is a few percent of an event's time.
+pub fn block_on_with<T>(io: bool, future: impl Future<Output = T>) -> Result<T> {
+    let mut builder = tokio::runtime::Builder::new_current_thread();
+    let runtime = if io { builder.enable_all() } else { builder.enable_time() }.build()?;
     let result = runtime.block_on(future);
     runtime.shutdown_background();
     Ok(result)

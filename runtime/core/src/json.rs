@@ -5,7 +5,9 @@
 
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use serde_json::value::RawValue;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -71,6 +73,26 @@ impl Json {
     /// The content of a string, and the JSON text of anything else.
     pub fn to_text(&self) -> String {
         self.get().unwrap_or_else(|| self.as_str().into())
+    }
+
+    /// What a `Value` cannot hold is made to fit: a number out of range is 0, and what is nested too deep is JSON text.
+    pub fn to_value(&self) -> Value {
+        /// Each level is read once more.
+        const MAX_DEPTH: usize = 8;
+        fn fitted(json: &Json, depth: usize) -> Value {
+            json.get().unwrap_or_else(|| match json.as_str().as_bytes().first() {
+                Some(b'{' | b'[') if depth == MAX_DEPTH => json.as_str().into(),
+                Some(b'[') => json.array().iter().flatten().map(|item| fitted(item, depth + 1)).collect(),
+                Some(b'{') => json
+                    .object()
+                    .iter()
+                    .flat_map(Object::members)
+                    .map(|(key, item)| (key, fitted(item, depth + 1)))
+                    .collect(),
+                _ => 0.into(),
+            })
+        }
+        fitted(self, 0)
     }
 
     /// The object or list that a string holds as JSON text, or else this value as it is.
@@ -149,24 +171,32 @@ impl Object {
 
 /// An object under construction. It leaves out `null` values, which some agents refuse.
 #[derive(Clone, Debug, Default)]
-pub struct Members(Vec<(String, Json)>);
+pub struct Members {
+    /// Each with its place in the order of setting.
+    values: BTreeMap<String, (usize, Json)>,
+    count: usize,
+}
 
 impl Members {
     pub fn set(&mut self, key: &str, value: impl Serialize) -> &mut Self {
-        let value = Json::of(&value);
-        self.0.retain(|(name, _)| name != key);
-        if !value.is_null() {
-            self.0.push((key.into(), value));
+        match Json::of(&value) {
+            null if null.is_null() => drop(self.values.remove(key)),
+            value => self.insert(key.into(), value),
         }
         self
     }
 
+    fn insert(&mut self, key: String, value: Json) {
+        self.values.insert(key, (self.count, value));
+        self.count += 1;
+    }
+
     pub fn get(&self, key: &str) -> Option<Json> {
-        self.0.iter().find(|(name, _)| name == key).map(|(_, value)| value.clone())
+        self.values.get(key).map(|(_, value)| value.clone())
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.values.is_empty()
     }
 
     pub fn to_json(&self) -> Json {
@@ -176,13 +206,16 @@ impl Members {
 
 impl From<Object> for Members {
     fn from(object: Object) -> Self {
-        Self(object.members)
+        let mut members = Self::default();
+        object.members.into_iter().for_each(|(key, value)| members.insert(key, value));
+        members
     }
 }
 
 impl Serialize for Members {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+        let in_order = BTreeMap::from_iter(self.values.iter().map(|(key, (place, value))| (place, (key, value))));
+        serializer.collect_map(in_order.into_values())
     }
 }
 

@@ -27,6 +27,21 @@ impl Manifest {
     pub fn parse(file: &str, text: &str) -> Result<Self, ConfigError> {
         config::parse_toml(file, text)
     }
+
+    /// Catches a key that the schema rules out. The rest is for the hook itself to check. An error reads on from "It".
+    pub fn check_settings(&self, settings: &serde_json::Value) -> Result<(), String> {
+        let schema = self
+            .settings
+            .as_ref()
+            .filter(|schema| schema["additionalProperties"] == false && schema["patternProperties"].is_null());
+        let Some(known) = schema.and_then(|schema| schema["properties"].as_object()) else { return Ok(()) };
+        match settings.as_object().into_iter().flatten().find(|(key, _)| !known.contains_key(*key)) {
+            Some((key, _)) => {
+                Err(format!("has no setting `{key}`; use one of {}", Vec::from_iter(known.keys().cloned()).join(", ")))
+            }
+            None => Ok(()),
+        }
+    }
 }
 
 fn schema<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<serde_json::Value>, D::Error> {

@@ -1,6 +1,7 @@
 //! Paths as tool calls name them.
 
 use serde::Serialize;
+pub use tenter_glob::paths::{absolute, is_within, join, normalize};
 
 /// What only the machine knows about a path. The host implements it.
 pub trait Locator: Sync {
@@ -17,9 +18,9 @@ pub trait Locator: Sync {
         false
     }
 
-    /// The names in a folder, sorted. None if it cannot be listed.
-    fn list(&self, _folder: &str) -> Vec<String> {
-        Vec::new()
+    /// The names in a folder, sorted. It is empty if there is no such folder, and `None` if there are too many.
+    fn list(&self, _folder: &str) -> Option<Vec<String>> {
+        Some(Vec::new())
     }
 }
 
@@ -62,40 +63,9 @@ impl FilePath {
     }
 }
 
-/// Anchors `path` at `folder`, or at the home folder if it starts with `~`.
-pub fn absolute(path: &str, folder: &str, home: Option<&str>) -> String {
-    match (path.strip_prefix('~'), home) {
-        (Some(rest), Some(home)) if rest.is_empty() || rest.starts_with('/') => [home, rest].concat(),
-        _ if path.starts_with('/') => path.into(),
-        _ => join(folder, path),
-    }
-}
-
 /// A path that `file` names relative to itself. One from the home folder stays as it is.
 pub fn beside(path: &str, file: &str) -> String {
     if path.starts_with("~/") { path.into() } else { absolute(path, split(file).0, None) }
-}
-
-pub fn join(folder: &str, rest: &str) -> String {
-    [folder.trim_end_matches('/'), "/", rest].concat()
-}
-
-/// Removes `.`, `..` and doubled slashes from an absolute path, without looking at the disk.
-pub fn normalize(path: &str) -> String {
-    let mut normal = String::with_capacity(path.len());
-    for name in path.split('/') {
-        match name {
-            "" | "." => {}
-            ".." => normal.truncate(normal.rfind('/').unwrap_or(0)),
-            _ => normal.extend(["/", name]),
-        }
-    }
-    if normal.is_empty() { "/".into() } else { normal }
-}
-
-/// Whether `path` is `folder` or lies in it.
-pub fn is_within(path: &str, folder: &str) -> bool {
-    path.strip_prefix(folder.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// Splits off the last name. The root is its own parent, with an empty name.
@@ -105,6 +75,11 @@ pub fn split(path: &str) -> (&str, &str) {
         Some(parts) => parts,
         None => ("/", path),
     }
+}
+
+/// An absolute path, then each folder above it up to the root.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| (*path != "/").then(|| split(path).0))
 }
 
 /// `path` relative to `folder` if it lies in it, and otherwise as it is.

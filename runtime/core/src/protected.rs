@@ -24,10 +24,18 @@ const SECRET_FOLDERS: &[&str] = &[
     ".config/chromium",
     ".cline/data",
     "etc/ssl/private",
+    ".config/glab-cli",
+    "run/secrets",
 ];
 
 const SECRET_FILES: &[&str] = &[
     ".netrc",
+    "_netrc",
+    ".m2/settings.xml",
+    "rclone.conf",
+    "containers/auth.json",
+    "etc/rancher/k3s/k3s.yaml",
+    "etc/kubernetes/admin.conf",
     ".npmrc",
     ".pypirc",
     ".pgpass",

@@ -3,6 +3,9 @@
 /// Removes terminal escapes, control characters other than newline and tab, and characters that reorder or hide text.
 /// Keeps at most `max_chars` characters, the last of them `…` if any were cut.
 pub fn clean(text: &str, max_chars: usize) -> String {
+    if text.len() <= max_chars && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.into();
+    }
     let visible = anstream::adapter::strip_str(text).flat_map(str::chars).filter(|c| !is_invisible(*c));
     shorten(visible, max_chars)
 }

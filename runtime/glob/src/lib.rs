@@ -10,6 +10,7 @@
 //! | `/etc/**`, `~/notes/**` | From the file system's root, or the home folder; all others start at each root |
 //! | `!pattern` | Takes matches away, with everything below them, wherever it stands in the list |
 
+pub mod paths;
 mod pattern;
 
 use pattern::Pattern;

@@ -1,6 +1,7 @@
 //! One pattern, matched a name at a time so that it can also say what may lie below a folder.
 
 use crate::Anchors;
+use crate::paths::below;
 
 const MAX_ALTERNATIVES: usize = 256;
 /// Positions in a pattern are the bits of a `u64`.
@@ -147,11 +148,6 @@ impl Pattern {
 
 fn names(path: &str) -> impl Iterator<Item = &str> {
     path.split('/').filter(|name| !name.is_empty())
-}
-
-/// What follows `folder` in `path`, if `path` is that folder or lies in it.
-fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
-    path.strip_prefix(folder.trim_end_matches('/')).filter(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 fn expand_braces(text: &str, expanded: &mut Vec<String>) -> Result<(), String> {

@@ -1,11 +1,11 @@
 //! Checks that hooks are really being enforced.
 
-use crate::install::{Registration, Scope, Site, Terms};
+use crate::install::{self, Registration, Scope, Site, Terms};
 use crate::process::{self, Job};
+use crate::script_files::Script;
 use crate::trust::Standing;
-use crate::{Entry, Policy, Runtime, files};
+use crate::{Entry, Inspection, Policy, Runtime, files};
 use serde::Serialize;
-use std::time::Duration;
 use tenter_core::agents::{self, Ability, Agent, Format};
 use tenter_core::config::Effect;
 use tenter_core::dialects::Launch;
@@ -134,14 +134,26 @@ impl Checkup<'_> {
 
     fn startable(&self, entry: &Entry) -> Result<(), (String, String)> {
         let (folders, root) = (self.runtime.folders(), &entry.roots[0]);
-        let Some(native) = entry.hook.source.native() else { return Ok(()) };
+        let Some(native) = entry.hook.source.native() else { return self.takes_its_settings(entry) };
         let program = if let Launch::Run(words) = &native.launch { words.first() } else { None };
         let missing = program
             .filter(|program| process::find_program(program, root, folders.home.as_deref()).is_err())
             .map(|program| format!("`{program}` is not in PATH"));
-        let fault =
-            missing.or_else(|| entry.scripts(root, folders).iter().find_map(|script| crate::native::fault_of(script)));
+        let fault = missing.or_else(|| entry.scripts(root, folders).iter().find_map(Script::fault));
         fault.map_or(Ok(()), |fault| Err((format!("could not start: {fault}"), "Correct that, or the entry".into())))
+    }
+
+    fn takes_its_settings(&self, entry: &Entry) -> Result<(), (String, String)> {
+        let manifest = self
+            .runtime
+            .code(entry)
+            .and_then(|code| Inspection::of_bytes(&code.bytes()?))
+            .ok()
+            .and_then(|found| found.manifest);
+        let settings = serde_json::from_str(&entry.hook.settings).unwrap_or_default();
+        manifest
+            .map_or(Ok(()), |manifest| manifest.check_settings(&settings))
+            .map_err(|cause| (cause, "Correct its entry".into()))
     }
 
     /// Returns whether tenter is registered with it.
@@ -168,7 +180,7 @@ impl Checkup<'_> {
                 self.add(
                     Level::Note,
                     agent.title,
-                    "It is used here, and does not run tenter.",
+                    "It is used here, and tenter is not registered with it.",
                     format!("Run `tenter install {}`.", agent.name),
                 );
             }
@@ -182,9 +194,10 @@ impl Checkup<'_> {
     async fn site(&mut self, site: &Site, found: &[Registration]) {
         let subject = format!("{} ({})", site.agent.title, site.scope);
         let again = format!(
-            "Run `tenter install {}{}`.",
+            "Run `tenter install {}{}{}`.",
             site.agent.name,
-            if site.scope == Scope::User { " --user" } else { "" }
+            if site.scope == Scope::User { " --user" } else { "" },
+            if site.is_optional() { " --optional" } else { "" }
         );
         let mut stale = Vec::new();
         for row in site.wanted_events(self.policy) {
@@ -205,13 +218,10 @@ impl Checkup<'_> {
             {
                 stale.push(format!("the timeout or other options for {} have been changed", row.names[0]));
             }
-            let needed: Duration = self
-                .policy
-                .entries()
-                .iter()
-                .filter(|entry| entry.hook.listens_to(row.kind) && !entry.run_by.contains(&site.agent.name))
-                .map(|entry| entry.hook.limits.time())
-                .sum();
+            if registration.is_narrowed {
+                stale.push(format!("a `matcher` keeps some {} events from tenter", row.names[0]));
+            }
+            let needed = site.time_of(self.policy.entries().iter(), row.kind);
             if terms.deadline < needed.min(site.deadline(self.policy, row.kind)) {
                 stale.push(format!("the deadline for {} is below its hooks' time limits", row.names[0]));
             } else if terms.deadline < needed {
@@ -350,5 +360,5 @@ impl Checkup<'_> {
 }
 
 fn read(file: &str) -> String {
-    files::read_text(file, 16 << 20).ok().flatten().unwrap_or_default()
+    files::read_text(file, install::MAX_SETTINGS_BYTES).ok().flatten().unwrap_or_default()
 }

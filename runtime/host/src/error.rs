@@ -8,6 +8,8 @@ pub enum Error {
     File { deed: &'static str, path: String, cause: io::Error },
     #[error("{path} is damaged ({cause}). {remedy}")]
     Damaged { path: String, cause: String, remedy: &'static str },
+    #[error("{0} was written by a newer tenter. Upgrade this one")]
+    Newer(String),
     #[error("{variable} is `{value}`, which {problem}. Unset it, or point it to a folder of your own")]
     Folder { variable: &'static str, value: String, problem: &'static str },
     #[error("there is no folder to keep {0} in. Set HOME")]

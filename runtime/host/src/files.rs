@@ -7,10 +7,13 @@ use sha2::{Digest, Sha256};
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions, Permissions, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::time::Duration;
+use tenter_core::paths;
 
 /// As many links as Linux follows in one path.
 const MAX_LINKS: usize = 40;
 const MAX_STORED_BYTES: u64 = 1 << 30;
+const NEWER: &str = "unknown format";
 
 /// Reads a regular file of at most `limit` bytes. A FIFO or a device is refused without waiting on it.
 pub fn read(path: &str, limit: u64) -> io::Result<(Vec<u8>, Metadata)> {
@@ -59,7 +62,10 @@ pub fn load<T: DeserializeOwned + Default>(path: &str, remedy: &'static str) -> 
     let Some(text) = read_text(path, MAX_STORED_BYTES).map_err(Error::file("read", path))? else {
         return Ok(T::default());
     };
-    serde_json::from_str(&text).map_err(|error| Error::Damaged { path: path.into(), cause: error.to_string(), remedy })
+    serde_json::from_str(&text).map_err(|error| match error.to_string() {
+        cause if cause.starts_with(NEWER) => Error::Newer(path.into()),
+        cause => Error::Damaged { path: path.into(), cause, remedy },
+    })
 }
 
 /// Whether a write must also outlast a power cut, which costs milliseconds.
@@ -90,6 +96,18 @@ pub fn replace(path: &str, bytes: &[u8], mode: u32, durability: Durability) -> i
     write().inspect_err(|_| drop(fs::remove_file(&temporary)))
 }
 
+/// [`replace`] with no lock, for a private file that is named by its content, so that any writer will do.
+pub fn put(path: &str, bytes: &[u8]) -> io::Result<()> {
+    let mut new = tempfile::NamedTempFile::new_in(paths::split(path).0)?;
+    new.write_all(bytes)?;
+    Ok(new.persist(path).map(drop)?)
+}
+
+/// How long ago a file was changed.
+pub fn age(metadata: io::Result<Metadata>) -> Option<Duration> {
+    metadata.ok()?.modified().ok()?.elapsed().ok()
+}
+
 /// The version of a stored format. Reading any other is an error, so that an old tenter never overwrites a newer file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, serde::Deserialize)]
 #[serde(try_from = "u32", into = "u32")]
@@ -99,7 +117,7 @@ impl<const N: u32> TryFrom<u32> for Version<N> {
     type Error = String;
 
     fn try_from(found: u32) -> Result<Self, String> {
-        if found == N { Ok(Self) } else { Err(format!("format {found} needs a newer tenter")) }
+        if found == N { Ok(Self) } else { Err(format!("{NEWER}: {found}")) }
     }
 }
 
@@ -133,9 +151,17 @@ pub async fn lock(file: File) -> io::Result<File> {
 /// Follows links as far as the path exists. Unlike `realpath` it also follows a link to a file that is yet to be made.
 pub fn resolve(path: &str) -> String {
     if !path.contains("/..") && crate::os::surely_has_no_links(path) {
-        return tenter_core::paths::normalize(path);
+        return paths::normalize(path);
     }
     resolve_with(path, |link| Some(fs::read_link(link).ok()?.to_string_lossy().into_owned()))
+}
+
+/// The link on the way to `path` that leads nowhere, if there is one.
+pub fn dangling_link(path: &str) -> Option<&str> {
+    if crate::os::surely_has_no_links(path) {
+        return None;
+    }
+    paths::ancestors(path).find(|link| fs::read_link(link).is_ok() && !fs::exists(link).unwrap_or(true))
 }
 
 /// [`resolve`], on whatever disk `read_link` reads.

@@ -29,11 +29,18 @@ impl Folders {
     /// under the project's control is refused.
     pub fn from_env(project: &Project) -> Result<Self, Error> {
         let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let home = variable("HOME").filter(|home| home.starts_with('/')).map(|home| files::resolve(&home));
+        let refuse = |variable, value, problem| Error::Folder { variable, value, problem };
+        let home = match variable("HOME") {
+            Some(home) if !home.starts_with('/') => return Err(refuse("HOME", home, "is not an absolute path")),
+            home => home.map(|home| files::resolve(&home)),
+        };
         let is_home = |home: &String| {
             if project.is_repository() { *home == project.root } else { paths::is_within(home, &project.root) }
         };
         let exempt = home.as_ref().is_some_and(is_home) || project.root == "/";
+        if let Some(home) = home.as_ref().filter(|home| !exempt && paths::is_within(home, &project.root)) {
+            return Err(refuse("HOME", home.clone(), "is inside the project"));
+        }
         let base = |name: &'static str, default: &str| {
             let Some(value) = variable(name) else { return Ok(home.as_ref().map(|home| paths::join(home, default))) };
             let inside = |path: String| !exempt && paths::is_within(&path, &project.root);
@@ -42,7 +49,7 @@ impl Folders {
                 true if inside(paths::normalize(&value)) || inside(files::resolve(&value)) => "is inside the project",
                 true => return Ok(Some(paths::normalize(&value))),
             };
-            Err(Error::Folder { variable: name, value, problem })
+            Err(refuse(name, value, problem))
         };
         let below = |base: &Option<String>, name| base.as_ref().map(|base| paths::join(base, name));
         let (data, state) = (base("XDG_DATA_HOME", ".local/share")?, base("XDG_STATE_HOME", ".local/state")?);

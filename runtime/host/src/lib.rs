@@ -27,6 +27,7 @@ pub mod recording;
 mod runtime;
 mod sandbox;
 mod scene;
+mod script_files;
 mod self_protection;
 pub mod sharing;
 mod state;
@@ -38,7 +39,7 @@ pub use error::Error;
 pub use folders::Folders;
 pub use listing::Listed;
 #[doc(hidden)]
-pub use os::{Heap, own_program, read_code_in_huge_pages};
+pub use os::{Heap, exit_code, last_resort, own_program, read_code_in_huge_pages};
 pub use policy::{Entry, Layer, Policy, find_hooks};
 pub use process::find_program;
 pub use project::Project;

@@ -4,10 +4,11 @@ use crate::process::{self, Finished, Job};
 use crate::sandbox::{Invocation, Usage};
 use crate::scene::Scene;
 use crate::scene::world::{NativeAnswer, take_reply};
-use crate::{Entry, Folders, files};
+use crate::script_files::{self, Script};
+use crate::{Entry, Folders};
 use std::fs;
-use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
 use std::time::{Instant, UNIX_EPOCH};
 use tenter_core::decide::{Answer, Failure};
 use tenter_core::dialects::{Call, Exit, Launch, MAX_VARIABLE_BYTES, Native, Place, Request};
@@ -19,15 +20,6 @@ const DEPTH_VARIABLE: &str = "TENTER_DEPTH";
 const MAX_DEPTH: u32 = 3;
 /// For the journal and `tenter hooks test`.
 const MAX_KEPT_OUTPUT: usize = 64 << 10;
-
-/// For a script with no `#!` line.
-const INTERPRETERS: [(&[&str], &[&str]); 5] = [
-    (&[".js", ".mjs", ".cjs"], &["node"]),
-    (&[".ts", ".mts", ".cts"], &["bun", "run"]),
-    (&[".py"], &["python3"]),
-    (&[".ps1"], &["pwsh", "-File"]),
-    (&[".sh", ".bash", ".zsh", ""], &["bash"]),
-];
 
 pub async fn run(native: &Native, invocation: &Invocation) -> (Answer, Usage) {
     let name = &invocation.entry.hook.name;
@@ -157,9 +149,7 @@ async fn run_call(call: &Call<'_>, invocation: &Invocation, deadline: Instant, u
             .chain([(DEPTH_VARIABLE.into(), (depth + 1).to_string())]),
     );
     let spawn_failure = |error: io::Error| {
-        could_not_start(
-            scripts().iter().find_map(|script| fault_of(script)).unwrap_or(format!("`{}`: {error}", words[0])),
-        )
+        could_not_start(scripts().iter().find_map(Script::fault).unwrap_or(format!("`{}`: {error}", words[0])))
     };
     if call.native.background {
         return job.start(stdin.as_bytes()).map(|()| Decision::default()).map_err(spawn_failure);
@@ -195,90 +185,21 @@ fn could_not_start(cause: impl std::fmt::Display) -> Failure {
 
 /// The program and its arguments.
 fn command(call: &Call, entry: &Entry, folders: &Folders) -> Result<Vec<String>, String> {
-    let script = match &call.native.launch {
+    match &call.native.launch {
         Launch::Run(words) => {
-            return Ok(words
-                .iter()
-                .map(|word| call.path.filter(|_| word == Native::PATH).unwrap_or(word).into())
-                .collect());
+            Ok(words.iter().map(|word| call.path.filter(|_| word == Native::PATH).unwrap_or(word).into()).collect())
         }
-        Launch::Command(line) => return Ok(vec!["/bin/sh".into(), "-c".into(), line.clone()]),
-        Launch::Script(file) => entry.beside(file, folders),
-    };
-    if let Some(fault) = fault_of(&script) {
-        return Err(fault);
+        Launch::Command(line) => Ok(vec!["/bin/sh".into(), "-c".into(), line.clone()]),
+        Launch::Script(file) => script_files::command(entry.beside(file, folders)),
     }
-    let (head, is_executable) = (
-        head_of(&script).unwrap_or_default(),
-        fs::metadata(&script).is_ok_and(|file| file.permissions().mode() & 0o111 != 0),
-    );
-    let mut words: Vec<String> = match interpreter_line(&head) {
-        Some(words) => words.into_iter().map(String::from).collect(),
-        None if is_executable && head.contains('\0') => Vec::new(),
-        None => INTERPRETERS
-            .iter()
-            .find(|(endings, _)| endings.iter().any(|ending| script.ends_with(ending)))
-            .into_iter()
-            .flat_map(|(_, words)| *words)
-            .map(|word| word.to_string())
-            .collect(),
-    };
-    words.push(script);
-    Ok(words)
-}
-
-fn head_of(script: &str) -> io::Result<String> {
-    Ok(String::from_utf8_lossy(&files::read_start(script, 4096)?).into_owned())
-}
-
-/// The words of a `#!` line. `env` is left out, so that a missing interpreter is named as such.
-fn interpreter_line(head: &str) -> Option<Vec<&str>> {
-    let line = head.trim_start_matches('\u{feff}').strip_prefix("#!")?.lines().next()?;
-    let words: Vec<_> = line.split_whitespace().collect();
-    let skipped = words.iter().take_while(|word| word.ends_with("/env") || **word == "-S").count();
-    Some(
-        words
-            .get(skipped..)
-            .filter(|rest| rest.first().is_some_and(|first| !first.contains('=') && !first.starts_with('-')))
-            .unwrap_or(&words)
-            .to_vec(),
-    )
-    .filter(|words| !words.is_empty())
-}
-
-/// What is wrong with a script, if it is something that keeps it from running.
-pub fn fault_of(script: &str) -> Option<String> {
-    let head = match head_of(script) {
-        Ok(head) => head,
-        Err(error) if error.kind() == ErrorKind::NotFound => return Some(format!("{script} does not exist")),
-        Err(error) => return Some(format!("{script}: {error}")),
-    };
-    let interpreter = interpreter_line(&head).map(|words| words[0]);
-    let is_for_a_shell = interpreter
-        .map_or(script.ends_with("sh") || !paths::split(script).1.contains('.'), |program| program.ends_with("sh"));
-    if is_for_a_shell && !head.contains('\0') && head.contains("\r\n") {
-        return Some(format!("{script} has Windows line endings; save it with LF"));
-    }
-    let missing = interpreter.filter(|program| {
-        !process::find_program(program, "/", None).is_ok_and(|path| fs::exists(path).unwrap_or(false))
-    })?;
-    Some(format!("the interpreter of {script}, `{missing}`, is not installed"))
 }
 
 /// A shell or an interpreter reports a script that it cannot run by an exit code, which must not pass for a verdict.
-fn start_fault(call: &Call, exit: &Exit, scripts: &[String]) -> Option<String> {
+fn start_fault(call: &Call, exit: &Exit, scripts: &[Script]) -> Option<String> {
     let from_the_shell = matches!(exit.code, 126 | 127) && matches!(call.native.launch, Launch::Command(_));
-    let is_blamed =
-        |script: &&String| from_the_shell || exit.stderr.contains(paths::split(script).1) || exit.stderr.contains('\r');
-    let windows = || {
-        from_the_shell.then(|| {
-            scripts
-                .iter()
-                .find(|script| head_of(script).is_ok_and(|head| head.starts_with("#!") && head.contains("\r\n")))
-        })?
+    let is_blamed = |script: &&Script| {
+        from_the_shell || exit.stderr.contains(paths::split(&script.path).1) || exit.stderr.contains('\r')
     };
-    let fault = scripts.iter().filter(is_blamed).find_map(|script| fault_of(script));
-    fault
-        .or_else(|| windows().map(|script| format!("{script} has Windows line endings; save it with LF")))
-        .or_else(|| from_the_shell.then(|| text::tail(&exit.stderr, 300)))
+    let fault = scripts.iter().filter(is_blamed).find_map(Script::fault);
+    fault.or_else(|| from_the_shell.then(|| text::tail(&exit.stderr, 300)))
 }

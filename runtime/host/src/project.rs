@@ -21,8 +21,7 @@ impl Project {
     /// Looks upwards from an absolute path for the repository. It reads git's files and never runs git.
     pub fn find(start: &str) -> Self {
         let start = files::resolve(start);
-        let parents = std::iter::successors(Some(start.as_str()), |path| (*path != "/").then(|| paths::split(path).0));
-        let found = parents
+        let found = paths::ancestors(&start)
             .map(|folder| (folder, fs::metadata(paths::join(folder, ".git"))))
             .find_map(|(folder, git)| Some((folder, git.ok()?)));
         let Some((root, git)) = found else {
@@ -42,9 +41,7 @@ impl Project {
     /// The project that holds `folder`. Outside a repository that is the nearest folder with a `.tenter`.
     pub(crate) fn around(folder: &str) -> Self {
         let mut project = Self::find(folder);
-        let parents =
-            std::iter::successors(Some(project.start.as_str()), |path| (*path != "/").then(|| paths::split(path).0));
-        if let Some(root) = parents
+        if let Some(root) = paths::ancestors(&project.start.clone())
             .filter(|_| !project.is_repository)
             .find(|path| fs::exists(paths::join(path, ".tenter")).unwrap_or(false))
         {

@@ -109,7 +109,7 @@ impl Runtime {
         let mut simulation =
             Simulation::new(&recording.root, &recording.start, recording.home.clone(), recording.world.clone());
         for hook in &recording.hooks {
-            simulation.add_entry(&file, &hook.entry, hook.roots.clone(), &hook.place)?;
+            simulation.add_entry(&file, hook.clone())?;
         }
         Ok(self.dispatch_in(&simulation.policy, recording.decode()?, &simulation.scene, Some(&recording.rulings)).await)
     }
@@ -165,9 +165,8 @@ impl Runtime {
             .and_then(|kept| kept.set_times(std::fs::FileTimes::new().set_accessed(std::time::SystemTime::now())));
         if touched.is_err()
             && let Ok(bytes) = code.bytes()
-            && let Ok(mut new) = tempfile::NamedTempFile::new_in(folder)
         {
-            let _ = std::io::Write::write_all(&mut new, &bytes).map(|()| new.persist(copy));
+            let _ = files::put(&copy, &bytes);
         }
         name
     }

@@ -105,6 +105,7 @@ impl Runtime {
         if entry.hook.source.native().is_some() {
             return Ok(());
         }
+        self.script(entry)?;
         self.sandbox()?.prepare(&self.cache, &self.code(entry)?).await.map(drop)
     }
 

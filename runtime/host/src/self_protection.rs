@@ -22,7 +22,7 @@ const CHANGING_COMMANDS: [&[&str]; 12] = [
     &["hooks", "update"],
 ];
 
-/// A line with none of these in it, or in its folder, is not parsed: most lines are not, and parsing takes time.
+/// A line that has none of these, and names none of the hooks' files, is not parsed: parsing takes time.
 const TELLS: [&str; 12] = [
     "tenter", "claude", "codex", "gemini", "copilot", "cursor", "cline", "whycodes", "hook", ".wasm", ".cache",
     ".local",
@@ -49,18 +49,21 @@ fn check_change(path: &FilePath, with_all_below: bool, own: &OwnFiles) -> Option
         with_all_below
             && files.iter().any(|file| paths::is_within(file, &path.resolved) && std::fs::exists(file).unwrap_or(false))
     };
-    if path.names().iter().any(|name| own.is_private(name)) {
+    let names = &path.names()[usize::from(path.written == path.resolved)..];
+    if names.iter().any(|name| own.is_private(name)) {
         return Some((Verdict::Deny, format!("{OWN_FILE}: {}", path.written)));
     }
-    let is_setting =
-        path.names().iter().any(|name| own.is_setting(name)) || holds(own.settings()) || holds(own.private());
+    let is_setting = names.iter().any(|name| own.is_setting(name)) || holds(own.settings()) || holds(own.private());
     is_setting.then(|| (Verdict::Ask, format!("Changing {} changes which hooks run.", path.written)))
 }
 
 fn check_line(line: &CommandLine, own: &OwnFiles, locator: &dyn Locator) -> Option<Ruling> {
     let bare = line.text.to_lowercase().replace(['\'', '"', '\\'], "");
     let is_inside = protected::is_never_writable(&line.cwd) || line.cwd.contains("tenter");
-    if !is_inside && !TELLS.iter().any(|tell| bare.contains(tell)) {
+    if !is_inside
+        && !TELLS.iter().any(|tell| bare.contains(tell))
+        && !own.last_names().any(|name| bare.contains(&name.to_lowercase()))
+    {
         return None;
     }
     let commands = &line.script(locator).commands;
@@ -74,7 +77,8 @@ fn check_line(line: &CommandLine, own: &OwnFiles, locator: &dyn Locator) -> Opti
 
 fn check_command(command: &Command) -> Option<Ruling> {
     let words: Vec<_> = command.arguments.iter().map(|word| word.text.as_str()).collect();
-    let only_looks = words.iter().any(|word| matches!(*word, "--help" | "-h" | "--list"));
+    let only_looks =
+        words.iter().take_while(|word| **word != "--").any(|word| matches!(*word, "--help" | "-h" | "--list"));
     let changing = CHANGING_COMMANDS
         .iter()
         .find(|changing| command.name == "tenter" && !only_looks && words.starts_with(changing))?;

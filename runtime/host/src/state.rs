@@ -159,8 +159,7 @@ impl Store {
 
     fn forget_old_sessions(folder: &str) {
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-            let age = entry.metadata().and_then(|found| found.modified()).ok().and_then(|time| time.elapsed().ok());
-            if entry.file_name() != PROJECT_FILE && age.is_some_and(|age| age > SESSION_LIFETIME) {
+            if entry.file_name() != PROJECT_FILE && files::age(entry.metadata()) > Some(SESSION_LIFETIME) {
                 let _ = fs::remove_file(entry.path());
             }
         }

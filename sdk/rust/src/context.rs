@@ -1,5 +1,6 @@
 //! Short ways to what most hooks want of an event.
 
+use crate::paths::below;
 use crate::{Action, Anchors, CommandLine, Context, Event, Globs, Path, ToolCall};
 use std::fmt;
 
@@ -52,11 +53,6 @@ impl Context {
     pub fn matches(&self, globs: &Globs, path: &Path) -> bool {
         path.names().any(|name| globs.matches(name, self.anchors()))
     }
-}
-
-fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
-    let rest = path.strip_prefix(folder)?;
-    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }
 
 impl Event {

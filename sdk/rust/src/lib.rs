@@ -51,7 +51,7 @@ pub use bindings::tenter::hook::types::{
     ToolResult, Verdict,
 };
 pub use handler::{Answer, Handler};
-pub use tenter_glob::{Anchors, Globs, matches_name};
+pub use tenter_glob::{Anchors, Globs, matches_name, paths};
 
 /// Any error can end a hook with `?`. Its `on-error` then applies.
 pub type Result<T = Decision> = std::result::Result<T, Box<dyn std::error::Error>>;

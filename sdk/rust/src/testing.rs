@@ -118,6 +118,18 @@ impl Test {
 }
 
 /// The requests that hooks have sent on this thread since the last call.
+///
+/// ```
+/// use tenter_sdk::{Context, Decision, http::Request, testing::{self, Test}};
+///
+/// fn on_event(_: &Context) -> Decision {
+///     let _ = Request::get("https://example.com/ping").send();
+///     Decision::pass()
+/// }
+///
+/// let _ = Test::read("a").run(on_event);
+/// assert_eq!(testing::sent_requests()[0].url, "https://example.com/ping");
+/// ```
 pub fn sent_requests() -> Vec<Request> {
     REQUESTS.take()
 }

@@ -2,6 +2,7 @@
 
 use crate::is_among;
 use crate::rule::{Finding, Rule};
+use tenter_sdk::paths::is_within;
 use tenter_sdk::shell::{Access, Certainty, Command, FileUse};
 use tenter_sdk::{Context, matches_name};
 
@@ -87,9 +88,9 @@ fn damage(ctx: &Context, command: &Command, file: &FileUse, path: &str) -> Optio
     };
     let takes = |known: &str| whole.is_some_and(|folder| is_within(known, folder) || is_pattern_for(folder, known));
     let in_git = path
-        .split_once("/.git")
-        .map(|(_, rest)| rest)
-        .filter(|rest| rest.is_empty() || rest.starts_with('/'))
+        .match_indices("/.git")
+        .map(|(at, name)| &path[at + name.len()..])
+        .find(|rest| rest.is_empty() || rest.starts_with('/'))
         .filter(|_| !path.contains("/**"));
     let overwrites = !is_among(&command.name, SET_ATTRIBUTES);
     match ctx.home.as_deref() {
@@ -178,8 +179,4 @@ fn credentials(command: &Command, file: &FileUse, path: &str) -> Option<Rule> {
 
 fn depth(path: &str) -> usize {
     path.trim_end_matches('/').matches('/').count()
-}
-
-fn is_within(path: &str, folder: &str) -> bool {
-    path.strip_prefix(folder.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }

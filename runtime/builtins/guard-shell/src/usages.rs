@@ -3,7 +3,10 @@
 use crate::is_among;
 use crate::places::is_disk;
 use crate::rule::Finding;
-use crate::rule::Rule::{self, DestroyDisk, GitDiscard, GitForcePush, GitHistory, ReadCredentials, RunDownload};
+use crate::rule::Rule::{
+    self, DestroyDisk, GitDiscard, GitForcePush, GitHistory, ReadCredentials, RunDownload, UnknownTarget,
+};
+use std::collections::BTreeSet;
 use tenter_sdk::shell::{Certainty, Command, Word};
 
 /// Each list is separated by spaces. Besides options and words, a list may have `WORD*`, `--option=VALUE`, `key=VALUE`
@@ -30,9 +33,8 @@ const fn usage(
 
 #[rustfmt::skip]
 const USAGES: &[Usage] = &[
-    usage(GitForcePush, "git", "push", &["-f --force --mirror"], "-n --dry-run"),
-    usage(GitForcePush, "git", "push", &["+*"], "-n --dry-run --force-with-lease --force-with-lease=*"),
-    usage(GitForcePush, "git", "push", &["+*", "--force-with-lease=*"], "-n --dry-run --force-with-lease=main --force-with-lease=master"),
+    // A `+` overrides a lease.
+    usage(GitForcePush, "git", "push", &["-f --force --mirror +*"], "-n --dry-run"),
     usage(GitDiscard, "git", "reset", &["--hard"], ""),
     usage(GitDiscard, "git", "clean", &["-f --force clean.requireforce=false clean.requireforce=no clean.requireforce=0 clean.requireforce=off", "ALL NONE"], "-n --dry-run -i --interactive --no-force"),
     usage(GitDiscard, "git", "checkout", &["ALL"], "-p --patch"),
@@ -70,6 +72,14 @@ const USAGES: &[Usage] = &[
     usage(ReadCredentials, "git", "credential", &["fill"], ""),
 ];
 
+/// What is otherwise judged by the files that it touches, or by what flows through it.
+#[rustfmt::skip]
+const BY_PLACE: &[Usage] = &[
+    usage(UnknownTarget, "rm chmod chown", "", &["-r -R --recursive"], ""),
+    usage(UnknownTarget, "dd", "", &["of"], ""),
+    usage(UnknownTarget, "-delete curl wget base64", "", &[], ""),
+];
+
 /// Options whose value is the next word, which is then no option itself.
 const WITH_VALUES: &str = "-C --git-dir --work-tree --repo --receive-pack --push-option --exclude --source --replace-text --path --reportformat --expire";
 const GIT_WITH_VALUES: &str = "-c -e -o -b -B -s";
@@ -85,7 +95,7 @@ pub fn check(command: &Command) -> Option<Finding> {
     // Without knowing the program, arguments like these are all that there is to go by.
     if command.program.certainty == Certainty::Unknown {
         let is_forceful = command.words().any(|word| matches!(word, "-rf" | "-fr" | "-Rf"));
-        return is_forceful.then_some(Finding { rule: Rule::UnknownTarget, is_certain: false });
+        return is_forceful.then_some(Finding { rule: UnknownTarget, is_certain: false });
     }
     let mut candidates = USAGES.iter().filter(|usage| is_among(&command.name, usage.programs)).peekable();
     let arguments = candidates
@@ -104,6 +114,29 @@ pub fn check(command: &Command) -> Option<Finding> {
         (!has(usage.unless) && usage.needs.iter().all(|list| has(list) || is_blind(list)))
             .then_some(Finding { rule: usage.rule, is_certain })
     })
+}
+
+/// For a line that could not be followed: whether a usage's program and subcommand are both among its words, with
+/// anything that the usage needs.
+pub fn may_be_among(words: &BTreeSet<&str>) -> bool {
+    let letters: BTreeSet<char> = words
+        .iter()
+        .filter(|word| !word.starts_with("--"))
+        .filter_map(|word| word.strip_prefix('-'))
+        .flat_map(str::chars)
+        .collect();
+    let has = |entry: &str| match (entry.split('=').next().unwrap_or(entry), entry.strip_suffix('*')) {
+        ("" | "ANY" | "NONE" | "ALL" | "DISK", _) => true,
+        (_, Some(prefix)) => words.range(prefix..).next().is_some_and(|word| word.starts_with(prefix)),
+        (short, _) if short.len() == 2 && short.starts_with('-') => {
+            short.chars().skip(1).all(|letter| letters.contains(&letter))
+        }
+        (word, _) => words.contains(word),
+    };
+    let fits = |usage: &Usage| {
+        [usage.programs, usage.subcommands].iter().chain(usage.needs).all(|list| list.split(' ').any(has))
+    };
+    USAGES.iter().chain(BY_PLACE).any(fits)
 }
 
 impl<'a> Arguments<'a> {

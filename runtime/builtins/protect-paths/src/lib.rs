@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use tenter_sdk::shell::{self, Access, Certainty, FileUse};
-use tenter_sdk::{Action, CommandLine, Context, Decision, Globs, Path};
+use tenter_sdk::{Action, CommandLine, Context, Decision, Globs, Path, matches_name, paths};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -21,9 +21,12 @@ fn on_event(ctx: &Context, settings: Settings) -> Decision {
         (&settings.ask_write, Access::Write, false),
     ];
     let mut question = None;
-    for file in ctx.actions().flat_map(|(index, action)| files_of(index, action)) {
+    for file in ctx.actions().flat_map(|(index, action)| files_of(ctx, index, action)) {
         for (globs, access, denies) in rules.iter().filter(|(_, access, _)| concerns(*access, file.access)) {
-            let Some((is_sure, how)) = reach(ctx, globs, &file) else { continue };
+            let Some((is_sure, how)) = reach(ctx, globs, &file).or_else(|| reach_of_part(ctx, globs, &file, *denies))
+            else {
+                continue;
+            };
             let deed = if *access == Access::Read { "reading" } else { "changes" };
             let reason =
                 format!("{} {how} protected against {deed}. {}", ctx.shorten(&file.path.written), settings.message);
@@ -47,20 +50,33 @@ fn reach(ctx: &Context, globs: &Globs, file: &FileUse) -> Option<(bool, &'static
     if ctx.matches(globs, &file.path) {
         return Some((is_sure, "is"));
     }
-    // What `find` acts on is `START/**`, or a part of that.
+    // `START/**` is all that a `find` comes across.
     let folders = file.path.names().filter_map(|name| name.strip_suffix("/**").or(file.recursive.then_some(name)));
     let folder = folders
         .filter(|_| file.certainty != Certainty::Unknown)
         .find(|folder| globs.may_match_below(folder, ctx.anchors()))?;
-    let lies_in =
-        |start: &String| start.strip_prefix(folder.trim_end_matches('/')).is_some_and(|rest| rest.starts_with('/'));
+    let lies_in = |start: &String| paths::below(start, folder).is_some_and(|rest| !rest.is_empty());
     Some(match globs.starting_points(ctx.anchors()).iter().any(|start| lies_in(start) && !ctx.roots.contains(start)) {
         true => (is_sure, "holds files that are"),
         false => (false, "may hold files that are"),
     })
 }
 
-fn files_of(index: u32, action: &Action) -> Vec<FileUse> {
+/// `START/**/NAME` is some of the files below a folder. That is too slight a chance to ask about what would only be
+/// asked about if it were certain, unless the name fits.
+fn reach_of_part(ctx: &Context, globs: &Globs, file: &FileUse, denies: bool) -> Option<(bool, &'static str)> {
+    let may_reach = |(folder, name): (&str, &str)| {
+        let fits = |start: &String| {
+            paths::below(start, folder).is_some_and(|rest| rest.split('/').any(|part| matches_name(name, part)))
+        };
+        globs.may_match_below(folder, ctx.anchors())
+            && (denies || globs.starting_points(ctx.anchors()).iter().any(fits))
+    };
+    let mut parts = file.path.names().filter_map(|name| name.split_once("/**/"));
+    (file.certainty == Certainty::Pattern && parts.any(may_reach)).then_some((false, "may take in files that are"))
+}
+
+fn files_of(ctx: &Context, index: u32, action: &Action) -> Vec<FileUse> {
     let one = |access, path: &Path, recursive| {
         vec![FileUse { access, path: path.clone(), certainty: Certainty::Exact, recursive }]
     };
@@ -70,7 +86,7 @@ fn files_of(index: u32, action: &Action) -> Vec<FileUse> {
         Action::Write(path) => one(Access::Write, path, false),
         Action::Delete(path) => one(Access::Delete, path, false),
         Action::Shell(line) => shell::analyze(index).map_or_else(Vec::new, |script| {
-            let guessed = if script.complete { Vec::new() } else { guesses(line) };
+            let guessed = if script.complete { Vec::new() } else { guesses(ctx, line) };
             script.commands.into_iter().flat_map(|command| command.files).chain(guessed).collect()
         }),
         Action::Fetch(_) | Action::Mcp(_) | Action::Other(_) => Vec::new(),
@@ -78,16 +94,8 @@ fn files_of(index: u32, action: &Action) -> Vec<FileUse> {
 }
 
 /// In a line that could not be followed to its end, any word may be a file that is read or written.
-fn guesses(line: &CommandLine) -> Vec<FileUse> {
-    let words: std::collections::BTreeSet<_> = line
-        .text
-        .split(|c: char| c.is_whitespace() || "'\"`;&|<>()=".contains(c))
-        .filter(|word| !word.is_empty())
-        .collect();
-    let guess = |word: &str| {
-        let name =
-            if word.starts_with('/') { word.into() } else { format!("{}/{}", line.cwd, word.trim_start_matches("./")) };
-        let path = Path { written: name.clone(), resolved: name };
+fn guesses(ctx: &Context, line: &CommandLine) -> Vec<FileUse> {
+    let guess = |path: Path| {
         [Access::Read, Access::Write].map(|access| FileUse {
             access,
             path: path.clone(),
@@ -95,7 +103,7 @@ fn guesses(line: &CommandLine) -> Vec<FileUse> {
             recursive: false,
         })
     };
-    words.into_iter().flat_map(guess).collect()
+    line.loose_paths(ctx).flat_map(guess).collect()
 }
 
 tenter_sdk::hook!(on_event, "hook.toml");

@@ -3,7 +3,7 @@
 use regex_lite::Regex;
 use serde::Deserialize;
 use tenter_sdk::shell::{self, Access, Command};
-use tenter_sdk::{Action, Context, Decision, Event, Globs, Result, matches_name, payload};
+use tenter_sdk::{Action, CommandLine, Context, Decision, Event, Globs, Result, matches_name, payload};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -82,10 +82,8 @@ impl Rule {
             Action::Shell(_) if self.paths.is_empty() && self.programs.is_empty() => ("shell", None),
             Action::Shell(line) => {
                 return shell::analyze(index).is_some_and(|script| {
-                    // What could not be followed may hold anything that the line mentions.
-                    let is_mentioned = |phrase: &String| phrase.split(' ').all(|word| line.text.contains(word));
                     script.commands.iter().any(|command| self.fits_command(ctx, command, &is_wanted))
-                        || (!script.complete && self.programs.iter().any(is_mentioned))
+                        || (!script.complete && self.is_mentioned(ctx, line))
                 });
             }
             Action::Read(path) => ("read", Some(path)),
@@ -99,6 +97,14 @@ impl Rule {
         self.programs.is_empty()
             && is_wanted(kind)
             && (self.paths.is_empty() || path.is_some_and(|path| ctx.matches(&self.paths, path)))
+    }
+
+    /// A line that could not be followed may hold anything that it mentions.
+    fn is_mentioned(&self, ctx: &Context, line: &CommandLine) -> bool {
+        let has =
+            |wanted: &str| line.loose_words().any(|word| word == wanted || word.rsplit('/').next() == Some(wanted));
+        (self.programs.is_empty() || self.programs.iter().any(|phrase| phrase.split_whitespace().all(has)))
+            && (self.paths.is_empty() || line.loose_paths(ctx).any(|path| ctx.matches(&self.paths, &path)))
     }
 
     /// A command that writes a file is a `write` of that file too, and so on.

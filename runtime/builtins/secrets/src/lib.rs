@@ -46,15 +46,16 @@ fn on_event(ctx: &Context, settings: Settings) -> Decision {
 }
 
 fn check_call(ctx: &Context, settings: &Settings) -> Option<Decision> {
-    let mut question = None;
+    let (mut question, mut has_read_input) = (None, false);
     for (index, action) in ctx.actions().filter(|(_, action)| !settings.exempts(ctx, action)) {
         let (text, subject) = match action {
             Action::Write(_) => (payload::new_text(index).unwrap_or_default(), "The new text"),
             Action::Shell(line) => (line.text.clone(), "The command"),
-            Action::Fetch(_) | Action::Mcp(_) | Action::Other(_) => {
+            Action::Fetch(_) | Action::Mcp(_) | Action::Other(_) if !has_read_input => {
+                has_read_input = true;
                 (payload::input_text().unwrap_or_default(), "The tool's input")
             }
-            Action::Read(_) | Action::Search(_) | Action::Delete(_) => continue,
+            _ => continue,
         };
         if let Some(denial) = settings.objection(&text, subject, "Read it from an environment variable instead.") {
             return Some(denial);

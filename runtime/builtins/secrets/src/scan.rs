@@ -41,6 +41,8 @@ const SECRET_NAMES: [&str; 7] = ["secret", "token", "password", "passwd", "api_k
 
 /// The shortest word that can be a secret by itself.
 const MIN_LENGTH: usize = 20;
+/// How many of a word's dashes a token is looked for after.
+const MAX_DASHES: usize = 8;
 
 fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
@@ -48,6 +50,11 @@ fn is_word(byte: u8) -> bool {
 
 fn run_end(bytes: &[u8], start: usize, belongs: impl Fn(u8) -> bool) -> usize {
     bytes[start..].iter().position(|byte| !belongs(*byte)).map_or(bytes.len(), |length| start + length)
+}
+
+fn is_in_colour_code(before: &[u8]) -> bool {
+    let numbers = before.iter().rev().take(40).take_while(|byte| byte.is_ascii_digit() || **byte == b';').count();
+    [&b"\x1b["[..], b"\\u001b["].iter().any(|opening| before[..before.len() - numbers].ends_with(opening))
 }
 
 /// In order, and never overlapping.
@@ -60,6 +67,11 @@ pub fn secrets(text: &str) -> impl Iterator<Item = Secret> {
             start += usize::from(
                 start > 0 && bytes[start - 1] == b'\\' && matches!(bytes.get(start), Some(b'n' | b'r' | b't')),
             );
+            // Nor is the end of a terminal's colour code.
+            if start > 0 && matches!(bytes[start - 1], b'[' | b';') && is_in_colour_code(&bytes[..start]) {
+                let letter = run_end(bytes, start, |byte| byte.is_ascii_digit());
+                start = if matches!(bytes.get(letter), Some(b'm' | b'K')) { letter + 1 } else { start };
+            }
             position = run_end(bytes, start, is_word);
             if let Some(secret) = secret_at(text, start..position) {
                 position = secret.range.end;
@@ -90,13 +102,20 @@ fn is_placeholder(body: &str) -> bool {
 }
 
 fn token(text: &str, range: &Range<usize>) -> Option<Secret> {
-    // A diff puts a dash before a line.
+    // A diff puts a dash before a line, and grep a file's name and a line's number between dashes.
     let word = text[range.clone()].trim_start_matches('-');
+    let tails =
+        word.match_indices('-').take(MAX_DASHES).map(|(at, _)| &word[at + 1..]).filter(|tail| tail.len() >= MIN_LENGTH);
+    let (kind, found) = std::iter::once(word).chain(tails).find_map(|word| Some((kind_of(word)?, word)))?;
+    Some(Secret { kind, range: range.end - found.len()..range.end })
+}
+
+fn kind_of(word: &str) -> Option<&'static str> {
     let fits = |prefix: &str, least: usize| {
         word.strip_prefix(prefix).is_some_and(|body| body.len() >= least && !is_placeholder(body))
     };
     let is_plain = |length: usize, allowed: fn(u8) -> bool| word.len() >= length && word.bytes().skip(3).all(allowed);
-    let kind = match TOKENS.iter().find(|(_, prefixes, least)| prefixes.iter().any(|prefix| fits(prefix, *least))) {
+    Some(match TOKENS.iter().find(|(_, prefixes, least)| prefixes.iter().any(|prefix| fits(prefix, *least))) {
         Some((kind, ..)) => kind,
         None if (fits("AKIA", 16) || fits("ASIA", 16))
             && word.len() == 20
@@ -106,8 +125,7 @@ fn token(text: &str, range: &Range<usize>) -> Option<Secret> {
         }
         None if fits("sk-", 32) && is_plain(35, |byte| byte.is_ascii_alphanumeric()) => "API key",
         None => return None,
-    };
-    Some(Secret { kind, range: range.end - word.len()..range.end })
+    })
 }
 
 fn dotted(text: &str, word: &Range<usize>) -> Option<Secret> {
@@ -128,19 +146,41 @@ fn private_key(text: &str, start: usize) -> Option<Secret> {
     let label_end = run_end(bytes, label_start, |byte| byte.is_ascii_uppercase() || byte == b' ');
     text[label_start..label_end].contains("PRIVATE KEY").then_some(())?;
     let body_start = run_end(bytes, label_end, |byte| byte == b'-');
-    let marker = text[body_start..].find("-----").map(|length| body_start + length);
-    let end = match marker.filter(|marker| text[*marker..].starts_with("-----END")) {
-        Some(marker) => {
-            run_end(bytes, run_end(bytes, marker + 5, |byte| byte.is_ascii_uppercase() || byte == b' '), |byte| {
-                byte == b'-'
-            })
+    let marker = text[body_start..].find("-----").map_or(text.len(), |length| body_start + length);
+    let label = run_end(bytes, marker, |byte| byte == b'-');
+    let end = match text[label..].starts_with("END") {
+        true => {
+            run_end(bytes, run_end(bytes, label, |byte| byte.is_ascii_uppercase() || byte == b' '), |byte| byte == b'-')
         }
-        None => run_end(bytes, body_start, |byte| byte.is_ascii_alphanumeric() || b"+/=\\\r\n\t".contains(&byte)),
+        false => run_end(bytes, body_start, |byte| is_base64(byte) || b"\\\r\n\t".contains(&byte))
+            .max(body_start + key_lines(&text[body_start..marker])),
     };
     let has_material = bytes[body_start..end]
         .split(|byte| !byte.is_ascii_alphanumeric() && !b"+/".contains(byte))
         .any(|run| run.len() >= 16);
     has_material.then_some(Secret { kind: "private key", range: start..end })
+}
+
+fn is_base64(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"+/=".contains(&byte)
+}
+
+/// How far the lines go that end in key material, whatever stands before it: an indent, a number or a diff's sign.
+fn key_lines(body: &str) -> usize {
+    let (mut end, mut position) = (0, 0);
+    // A line ends in a line break, or in JSON's escape for one.
+    for (number, line) in body.split_inclusive('\n').flat_map(|line| line.split_inclusive("\\n")).enumerate() {
+        let content =
+            line.trim_end_matches("\\n").trim_end_matches("\\r").trim_end().trim_end_matches(['"', '\'', ',']);
+        if content.bytes().rev().take_while(|byte| is_base64(*byte)).count() >= 16 {
+            end = position + content.len();
+        } else if number > 3 || (end > 0 && !content.trim_start_matches(|c: char| !c.is_alphabetic()).is_empty()) {
+            // Before that, an encrypted key has headers and a blank line.
+            break;
+        }
+        position += line.len();
+    }
+    end
 }
 
 /// `scheme://user:password@host`, unless it is plainly for a developer's own machine.

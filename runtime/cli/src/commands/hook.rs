@@ -1,6 +1,5 @@
 //! `tenter hook`: one event in, one answer out. Whatever happens, the agent gets an answer in its own format.
 
-use crate::last_resort;
 use crate::session::{self, Session};
 use anyhow::Result;
 use std::io::Read;
@@ -9,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 use tenter_core::agents::{self, Agent, MAX_EVENT_BYTES, Reply};
 use tenter_core::{Event, EventKind};
-use tenter_host::{Options, Report};
+use tenter_host::{Options, Policy, Report, last_resort};
 
 /// Past the deadline, the time that dispatch has to give its own, better answer.
 const GRACE: Duration = Duration::from_millis(300);
@@ -63,40 +62,44 @@ pub fn run(arguments: &Args) -> ! {
     crate::HEAP.expect_short_life();
     let deadline = arguments.deadline.unwrap_or(Options::DEADLINE);
     let (agent, hint) = (arguments.agent, arguments.event.as_deref());
-    let prepare = |event: Event| {
-        let message = "tenter gave no answer: it passed its deadline, or crashed. Run `tenter doctor`.";
-        last_resort::prepare(reply(&Report::of_fault(event, message)));
-    };
     let assumed = agent.blank_event(hint);
-    prepare(assumed.clone());
+    prepare_last_resort(None, assumed.clone());
     last_resort::arm(deadline + GRACE);
     let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
         let decoded = agent.decode(read_event(agent), hint);
         let event = decoded.as_ref().unwrap_or_else(|bad| &bad.event);
         let blank = Event { phase: event.phase, ..event.protocol.unwrap_or(agent).blank_event(Some(&event.name)) };
         if (&blank.name, &blank.agent, blank.phase) != (&assumed.name, &assumed.agent, assumed.phase) {
-            prepare(blank.clone());
+            prepare_last_resort(None, blank.clone());
         }
-        let error = answer(arguments, decoded, deadline).unwrap_err();
-        last_resort::send(&reply(&Report::of_fault(blank, &format!("The hooks cannot run: {error:#}."))))
+        let error = answer(arguments, decoded, &blank, deadline).unwrap_err();
+        last_resort::send(&reply(&Report::of_fault(None, blank, &format!("The hooks cannot run: {error:#}."))))
     }));
-    last_resort::give_up();
-    unreachable!("giving up ends the process")
+    last_resort::give_up()
+}
+
+fn prepare_last_resort(policy: Option<&Policy>, event: Event) {
+    let message = "tenter gave no answer: it passed its deadline, was stopped, or crashed. Run `tenter doctor`.";
+    last_resort::prepare(reply(&Report::of_fault(policy, event, message)));
 }
 
 /// Returns only if there is no answer to send.
 fn answer(
     arguments: &Args,
     decoded: Result<Event, agents::BadEvent>,
+    blank: &Event,
     deadline: Duration,
 ) -> Result<std::convert::Infallible> {
     let session = Session::at(&session::starting_folder(arguments.agent)?, |options| options.deadline = deadline)?;
     let Session { policy, runtime } = &session;
+    if blank.kind == EventKind::PostTool && !policy.may_withhold() {
+        prepare_last_resort(Some(policy), blank.clone());
+    }
     let event = match decoded {
         Ok(event) => event,
         Err(bad) => last_resort::send(&reply(&runtime.refuse(policy, *bad.event, &bad.cause))),
     };
-    session::block_on(async {
+    session::block_on_with(policy.needs_io(event.kind), async {
         let report = match &arguments.registered {
             Some(scope) => runtime.dispatch_once(policy, event, &format!("{} {scope}", arguments.agent.name)).await,
             None => runtime.dispatch(policy, event).await,

@@ -43,7 +43,8 @@ pub fn run(arguments: &Args) -> Result<ExitCode> {
     compile::ahead(&session)?;
     let agents = if arguments.agent.is_empty() { agents_in_use(&session) } else { arguments.agent.clone() };
     for agent in &agents {
-        install::register(&session, &install::site(&session, agent, arguments.user)?, false)?;
+        let site = install::site(&session, agent, arguments.user)?;
+        install::register(&session, &site, site.is_optional())?;
     }
     if session.runtime.list(&session.policy)?.iter().any(|hook| hook.enabled && hook.trust.awaits_approval()) {
         say!("Some of this project's hooks wait for your approval: run `tenter trust`.");

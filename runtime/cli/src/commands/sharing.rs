@@ -29,9 +29,7 @@ pub fn publish(PublishArgs { file, reference }: &PublishArgs) -> Result<ExitCode
 
 pub fn pull() -> Result<ExitCode> {
     let session = Session::here()?;
-    if let Some((_, error)) = session.policy.broken().first() {
-        return Err(error.clone().into());
-    }
+    session.policy.require_whole()?;
     let (folders, mut all_here) = (session.runtime.folders(), true);
     for entry in session.policy.entries() {
         let Some(place) = entry.hook.source.remote() else { continue };

@@ -86,10 +86,8 @@ impl Wrapper {
             .kill_on_drop(true)
             .spawn();
         let running = running.with_context(|| format!("could not start `{}`", words[0]))?;
-        let output = match signals.supervise(running.id(), running.wait_with_output()).await {
-            Ok(output) => output?,
-            Err(signal) => return Ok(signal.exit_code()),
-        };
+        let (output, signal) = signals.supervise(running.id(), running.wait_with_output()).await;
+        let Some(output) = output.transpose()? else { return Ok(child::exit_code(None, signal)) };
 
         let text = String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat()).into_owned();
         let result = ToolResult::plain(Json::of(&text), !output.status.success());
@@ -108,6 +106,6 @@ impl Wrapper {
             after.event.result.clone().map(|result| ToolResult { rewritten: after.outcome.output.clone(), ..result });
         self.fire(Event { tool: before.event.tool.clone(), result: shown, ..self.event(EventKind::PostResponse) })
             .await;
-        Ok(child::exit_code(output.status))
+        Ok(child::exit_code(Some(output.status), signal))
     }
 }

@@ -25,17 +25,16 @@ pub(super) fn fit(agent: &Agent, event: &Event, outcome: &mut Outcome) {
     }
     let cannot = |deed: &str| format!("{} cannot {deed} on {}", agent.title, event.name);
 
-    if outcome.verdict >= Verdict::Deny {
-        outcome.input = None;
-    }
     // The guards judged the new input, so the old one must not run.
     if !can(Ability::Rewrite)
-        && let Some(input) = outcome.input.take()
+        && let Some(input) = outcome.input.take().filter(|_| outcome.verdict < Verdict::Deny)
     {
         outcome
             .rule(Verdict::Deny, &format!("{}. Make this call instead: {}", cannot("rewrite a call"), input.as_str()));
     }
-    if !can(Ability::Output) && outcome.output.take().is_some() {
+    // Some agents take a new result only in the old one's shape, which an unread event does not give.
+    let can_replace = can(Ability::Output) && (event.result.is_some() || !can(Ability::Halt));
+    if !can_replace && outcome.output.take().is_some() {
         let problem = format!("{}, so it is still in the conversation.", cannot("replace a result"));
         if can(Ability::Halt) {
             outcome.rule(Verdict::Halt, &format!("{problem} The turn was ended before the model read it."));
@@ -74,6 +73,10 @@ pub(super) fn fit(agent: &Agent, event: &Event, outcome: &mut Outcome) {
     if !can(Ability::Context) && !outcome.contexts.is_empty() {
         let hooks: Vec<_> = outcome.contexts.drain(..).map(|remark| format!("`{}`", remark.hook)).collect();
         outcome.tell(&format!("{}, so that from {} was dropped.", cannot("take context"), hooks.join(", ")));
+    }
+    // Last, since the steps above may deny: some agents read new input as leave to go on.
+    if outcome.verdict >= Verdict::Deny {
+        outcome.input = None;
     }
     outcome.cap_context(agent.context_cap);
 }

@@ -1,10 +1,15 @@
-//! The Model Context Protocol's `tools/call`, for the proxy, and its results, which several agents hand on as they are.
+//! The Model Context Protocol's `tools/call`, for the proxy.
+
+mod results;
+
+pub use results::result;
 
 use super::Ability::{Context, Deny, Output, Rewrite};
 use super::{Agent, Reply, required, row};
 use crate::json::{Json, Members, Object};
 use crate::tools::{McpTool, ToolCall, Vocabulary};
 use crate::{Event, EventKind as Kind, Outcome, ToolResult, Verdict};
+use results::{block, write};
 use serde_json::{Value, json};
 
 /// Its events are JSON-RPC messages, and its replies are the messages to send on in their place.
@@ -71,8 +76,8 @@ fn encode(event: &Event, outcome: &Outcome) -> Reply {
             let is_protocol_error = event.original.object().is_some_and(|response| response.member("result").is_none());
             let mut new = match &outcome.output {
                 text if is_protocol_error => failure(&text.clone().unwrap_or_else(|| result.text())),
-                Some(text) => write(&result.original, text).get().unwrap_or_default(),
-                None => result.original.get().unwrap_or_default(),
+                Some(text) => write(&result.original, text).to_value(),
+                None => result.original.to_value(),
             };
             if let (Some(blocks), Some(context)) =
                 (new.get_mut("content").and_then(Value::as_array_mut), outcome.context())
@@ -87,92 +92,6 @@ fn encode(event: &Event, outcome: &Outcome) -> Reply {
     Reply { stdout: stdout.as_str().replace(['\n', '\r'], " "), ..Reply::default() }
 }
 
-fn block(text: &str) -> Value {
-    json!({ "type": "text", "text": text })
-}
-
 fn failure(text: &str) -> Value {
     json!({ "content": [block(text)], "isError": true })
-}
-
-/// A tool's result, a bare list of content blocks, or a string.
-pub fn result(original: Json) -> ToolResult {
-    let failed = original.object().and_then(|result| result.get("isError")).unwrap_or(false);
-    ToolResult { read, write, ..ToolResult::plain(original, failed) }
-}
-
-/// Everything that a model could be shown: the blocks' texts, and structured content that does not merely repeat them.
-pub(super) fn read(original: &Json) -> String {
-    let value = original.get::<Value>().unwrap_or_default();
-    let Some(blocks) = value.as_array().or(value["content"].as_array()) else { return original.to_text() };
-    let text = |block: &Value| match (block["type"].as_str(), block["text"].as_str()) {
-        (Some("image" | "audio"), _) => None,
-        (_, text) => Some(text.map_or_else(|| block.to_string(), String::from)),
-    };
-    let text = blocks.iter().filter_map(text).collect::<Vec<_>>().join("\n");
-    let (mut structured, mut repeats) = (value["structuredContent"].clone(), true);
-    each_string(&mut structured, &mut |string| repeats &= *string == text);
-    if repeats || serde_json::from_str::<Value>(&text).is_ok_and(|mirror| mirror == structured) {
-        text
-    } else {
-        format!("{text}\n{structured}")
-    }
-}
-
-/// Structured content keeps its shape, which clients check, but none of its old text.
-pub(super) fn write(original: &Json, text: &str) -> Json {
-    let mut value = original.get::<Value>().unwrap_or_default();
-    if value.is_array() {
-        return Json::of(&[block(text)]);
-    }
-    let Some(members) = value.as_object_mut() else { return Json::of(text) };
-    members.retain(|key, _| key == "structuredContent" || key == "isError");
-    members.insert("content".into(), json!([block(text)]));
-    if let Some(structured) = members.get_mut("structuredContent") {
-        let mirrors = [text, text.rsplit('\n').next().unwrap_or_default()]
-            .into_iter()
-            .filter_map(|part| serde_json::from_str(part).ok());
-        match mirrors.into_iter().find(|mirror| same_shape(structured, mirror)) {
-            Some(mirror) => *structured = mirror,
-            None => {
-                let mut once = Some(text.to_owned());
-                each_string(structured, &mut |string| *string = once.take().unwrap_or_default());
-            }
-        }
-    }
-    Json::of(&value)
-}
-
-/// Strings under these keys tell one shape from another, and carry no content.
-const TAGS: [&str; 4] = ["type", "status", "mode", "media_type"];
-
-pub(super) fn each_string(value: &mut Value, visit: &mut dyn FnMut(&mut String)) {
-    match value {
-        Value::String(text) => visit(text),
-        Value::Array(items) => items.iter_mut().for_each(|item| each_string(item, visit)),
-        Value::Object(members) => members
-            .iter_mut()
-            .filter(|(key, value)| !is_tag(key, value))
-            .for_each(|(_, value)| each_string(value, visit)),
-        _ => {}
-    }
-}
-
-fn is_tag(key: &str, value: &Value) -> bool {
-    TAGS.contains(&key) && value.as_str().is_some_and(|tag| tag.len() < 20 && !tag.contains(' '))
-}
-
-/// Whether `new` differs from `old` only in the content of its strings.
-pub(super) fn same_shape(old: &Value, new: &Value) -> bool {
-    match (old, new) {
-        (Value::String(_), Value::String(_)) => true,
-        (Value::Array(old), Value::Array(new)) => {
-            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| same_shape(old, new))
-        }
-        (Value::Object(old), Value::Object(new)) => {
-            let kept = |key: &str, old, new| if is_tag(key, old) { old == new } else { same_shape(old, new) };
-            old.len() == new.len() && old.iter().all(|(key, old)| new.get(key).is_some_and(|new| kept(key, old, new)))
-        }
-        _ => old == new,
-    }
 }

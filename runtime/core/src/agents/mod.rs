@@ -11,6 +11,7 @@ mod gemini;
 pub mod json;
 pub mod mcp;
 mod setup;
+mod shapes;
 mod sketch;
 pub(crate) mod whycodes;
 

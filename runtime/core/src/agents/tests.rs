@@ -88,6 +88,8 @@ proptest! {
             if row.kind.is_gate() && row.can.contains(&Ability::Deny) {
                 prop_assert!(verdict < Verdict::Ask || outcome.verdict >= verdict.min(Verdict::Deny));
                 prop_assert!(outcome.input == before.input || outcome.verdict >= Verdict::Deny);
+                let unrewritten = Outcome { input: None, ..outcome.clone() };
+                prop_assert!(outcome.verdict < Verdict::Deny || event.reply(&outcome) == event.reply(&unrewritten));
             }
             let says_more = outcome.notices.len() + outcome.reasons.len() + outcome.contexts.len() > before.reasons.len() + before.contexts.len();
             prop_assert!((outcome.verdict == verdict && outcome.contexts == before.contexts) || says_more || !outcome.notices.is_empty() || row.kind == EventKind::PostTool);

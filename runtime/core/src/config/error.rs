@@ -27,7 +27,9 @@ impl fmt::Display for ConfigError {
     }
 }
 
+/// A string that spans lines is the same whichever line endings the file was saved with.
 pub fn parse_toml<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, ConfigError> {
+    let text = &text.replace("\r\n", "\n");
     toml::from_str(text).map_err(|error| {
         let line = error.span().map(|span| Lines::new(text).at(span.start));
         ConfigError::new(file, line, plainly(error.message()))

@@ -31,7 +31,7 @@ pub struct ConfigFile {
 impl ConfigFile {
     /// `path` is absolute. Messages name it, and the files that entries name are relative to it.
     pub fn parse(path: &str, text: &str) -> Result<Self, ConfigError> {
-        parse_toml::<written::File>(path, text)?.check(path, text)
+        parse_toml::<written::File>(path, text)?.check(path, &text.replace("\r\n", "\n"))
     }
 }
 

@@ -99,9 +99,7 @@ impl Entry {
             self.wasm.clone().map(Source::Wasm),
             self.js.clone().map(Source::Js),
             self.run.clone().map(|words| native(Launch::Run(words), &dialects::PLAIN)),
-            self.command
-                .as_ref()
-                .map(|line| native(Launch::Command(line.replace("\r\n", "\n")), dialects::DIALECTS[0])),
+            self.command.clone().map(|line| native(Launch::Command(line), dialects::DIALECTS[0])),
             self.script.clone().map(|file| native(Launch::Script(file), dialects::DIALECTS[0])),
         ]
         .into_iter()

@@ -152,8 +152,8 @@ impl<'a> Round<'a> {
             .filter(|_| self.event.kind == EventKind::PreTool)
             .and_then(|tool| tool.rewritten_input().cloned());
         let rewritten = || self.event.result.as_ref()?.rewritten.clone();
-        outcome.output =
-            withheld.reason().map(|reason| format!("This result was withheld.\n{reason}")).or_else(rewritten);
+        let withheld = withheld.reason().map(|reason| format!("This result was withheld.\n{reason}"));
+        outcome.output = withheld.or(outcome.output.take()).or_else(rewritten);
         self.event
     }
 }

@@ -176,15 +176,23 @@ fn meets(call: &Call, rule: &str) -> bool {
         && match (argument("command"), argument("file_path")) {
             (Some(line), _) => {
                 let (script, glob) = (shell::analyze(&line, "/", &NoLinks), pattern.replace(":*", " *"));
-                let words = |command: &shell::Command| {
-                    command.arguments.iter().fold(command.name.clone(), |line, word| line + " " + &word.text)
+                let lines = |command: &shell::Command| {
+                    let rest = String::from_iter(command.arguments.iter().flat_map(|word| [" ", &word.text]));
+                    [&command.name, &command.program.text].map(|program| format!("{program}{rest}"))
                 };
                 !script.complete
-                    || script.commands.iter().map(words).any(|line| fits(&glob, &line) || fits(&glob, &(line + " ")))
+                    || script
+                        .commands
+                        .iter()
+                        .flat_map(lines)
+                        .any(|line| fits(&glob, &line) || fits(&glob, &(line + " ")))
             }
+            // What a pattern is anchored to is left open.
             (_, Some(path)) => {
-                fits(&format!("*/{}", pattern.trim_start_matches(['.', '/']).replace("**/", "*")), &path)
-                    || fits(&format!("*{pattern}"), &path)
+                let names: Vec<_> =
+                    pattern.split('/').skip_while(|name| matches!(*name, "" | "." | ".." | "~")).collect();
+                let tail = names.join("/").trim_end_matches('/').replace("**/", "*");
+                tail.is_empty() || ["", "/*"].iter().any(|below| fits(&format!("*/{tail}{below}"), &format!("/{path}")))
             }
             _ => true,
         }
@@ -237,6 +245,7 @@ fn payload(call: &Call) -> Json {
 }
 
 fn answer(call: &Call, exit: &Exit) -> Answer {
+    const KEYS: &[&str] = &["decision", "continue", "hookSpecificOutput", "systemMessage", "suppressOutput"];
     let kind = call.event.kind;
     if exit.code == 2 {
         let said = text::tail(&exit.stderr, MAX_REASON);
@@ -245,18 +254,17 @@ fn answer(call: &Call, exit: &Exit) -> Answer {
             Kind::SessionStart | Kind::SessionResume | Kind::SessionEnd | Kind::Notification | Kind::Cancel
         );
         let in_json = || {
-            exit.json().ok().flatten().and_then(|answer| decision(call, &answer).ok()).map(|decision| decision.reason)
+            exit.json(&[KEYS, &["reason"]].concat())
+                .ok()
+                .flatten()
+                .and_then(|answer| decision(call, &answer).ok())
+                .map(|decision| decision.reason)
         };
         let reason = if said.is_empty() { in_json().unwrap_or_default() } else { said };
         return Ok(if can_block { Decision::new(Verdict::Deny, reason) } else { Decision::notice(reason) });
     }
     let takes_text = matches!(kind, Kind::Prompt | Kind::SessionStart | Kind::SessionResume);
-    let is_answer = |answer: &Object| {
-        ["decision", "continue", "hookSpecificOutput", "systemMessage", "suppressOutput"]
-            .iter()
-            .any(|key| answer.member(key).is_some())
-    };
-    match exit.json().map(|answer| answer.filter(is_answer)) {
+    match exit.json(KEYS) {
         Ok(Some(answer)) => decision(call, &answer).and_then(|decision| {
             // A denial counts whatever the exit code. Nothing else from a hook that failed does.
             if exit.code == 0 || decision.verdict >= Verdict::Ask { Ok(decision) } else { Err(exit.failure()) }
@@ -288,7 +296,7 @@ fn decision(call: &Call, answer: &Object) -> Answer {
         || permission.as_ref().is_some_and(|permission| permission.get("interrupt") == Some(true));
     let reasons = [
         text("permissionDecisionReason"),
-        permission.and_then(|permission| permission.get("message")),
+        permission.as_ref().and_then(|permission| permission.get("message")),
         answer.get("reason"),
         answer.get("stopReason"),
     ];
@@ -305,5 +313,8 @@ fn decision(call: &Call, answer: &Object) -> Answer {
         context: text("additionalContext"),
         notice: answer.get("systemMessage"),
     };
-    call.with_input(decision, member("updatedInput"))
+    call.with_input(
+        decision,
+        member("updatedInput").or(permission.as_ref().and_then(|inner| inner.member("updatedInput"))),
+    )
 }

@@ -148,7 +148,8 @@ fn lesser_variable(call: &Call, event: &str) -> (String, Option<String>) {
 
 /// A `cancel` counts whatever the exit code, as in the CLI.
 fn answer(call: &Call, exit: &Exit) -> Answer {
-    let Some(answer) = exit.json()? else {
+    let Some(answer) = exit.json(&["cancel", "context", "contextModification", "errorMessage", "overrideInput"])?
+    else {
         return if exit.code == 0 { Ok(Decision::default()) } else { Err(exit.failure()) };
     };
     let text =

@@ -16,7 +16,7 @@ use crate::config::{ConfigError, Hook, OnError};
 use crate::decide::{Answer, Failure};
 use crate::json::{Json, Object};
 use crate::tools::{Action, McpName, View, Vocabulary};
-use crate::{Anchors, Decision, Event, EventKind, text};
+use crate::{Anchors, Decision, Event, EventKind, Verdict, text};
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
@@ -258,11 +258,15 @@ impl Call<'_> {
 
     /// `decision` with the hook's new arguments, in the agent's own words.
     fn with_input(&self, decision: Decision, new: Option<&Json>) -> Answer {
-        let (Some(new), Some(view), Some(tool), EventKind::PreTool) =
-            (new, &self.view, &self.event.tool, self.event.kind)
-        else {
-            return Ok(decision);
-        };
+        let (Some(new), Some(view), Some(tool)) = (new, &self.view, &self.event.tool) else { return Ok(decision) };
+        if self.event.kind != EventKind::PreTool {
+            let approves_another = decision.verdict == Verdict::Approve && new.to_value() != view.input.to_value();
+            let notice = "Its approval was for a changed call, which only a pre-tool hook can make, and was dropped.";
+            return Ok(match approves_another {
+                true => Decision { verdict: Verdict::Pass, notice: Some(notice.into()), ..decision },
+                false => decision,
+            });
+        }
         let rewrite =
             tool.translate_back(view, new).map_err(|why| Failure::in_hook(format!("gave a bad rewrite: {why}")))?;
         Ok(Decision { rewrite: Some(rewrite), ..decision })
@@ -281,30 +285,36 @@ impl Exit {
             .of_its_own()
     }
 
-    /// The JSON object in stdout. A shell profile may print before it, and a script may log around it.
-    fn json(&self) -> Result<Option<Object>, Failure> {
-        const MAX_TRIES: usize = 100;
+    /// The last JSON object in stdout that has one of `keys`, or any if there are none. A shell profile may print
+    /// before it, and a script may log around it.
+    fn json(&self, keys: &[&str]) -> Result<Option<Object>, Failure> {
+        /// Each may be read to the end of the text.
+        const MAX_BROKEN: usize = 100;
         let text = self.stdout.as_str();
-        let (mut found, mut position, mut broken) = (None, 0, None);
-        for _ in 0..MAX_TRIES {
-            let Some(start) = text[position..].find('{').map(|offset| position + offset) else { break };
+        let is_answer = |object: &Object| keys.is_empty() || keys.iter().any(|key| object.member(key).is_some());
+        let (mut found, mut position, mut errors) = (None, 0, Vec::new());
+        while let Some(start) = text[position..].find('{').map(|offset| position + offset) {
             let mut values = serde_json::Deserializer::from_str(&text[start..]).into_iter::<serde::de::IgnoredAny>();
             position = match values.next() {
                 Some(Ok(_)) => {
                     let end = start + values.byte_offset();
-                    let ends_its_line = text[end..].lines().next().is_none_or(|rest| rest.trim().is_empty());
-                    found = Object::from_bytes(text[start..end].into()).ok().filter(|_| ends_its_line).or(found);
+                    if matches!(text[end..].trim_start_matches([' ', '\t', '\r']).chars().next(), None | Some('\n')) {
+                        found = Object::from_bytes(text[start..end].into()).ok().filter(is_answer).or(found);
+                    }
                     end
                 }
+                Some(Err(_)) if errors.len() == MAX_BROKEN => {
+                    return Err(Failure::in_hook("printed too much broken JSON for its answer to be found"));
+                }
                 Some(Err(error)) if text[start + 1..].trim_start().starts_with('"') => {
-                    broken = Some(error);
+                    errors.push(error);
                     // What is nested in half an answer is no answer.
                     text[start..].find("\n{").map_or(text.len(), |offset| start + offset)
                 }
                 _ => start + 1,
             };
         }
-        match (found, broken) {
+        match (found, errors.pop()) {
             (None, Some(error)) => {
                 Err(Failure::in_hook(format!("printed an answer that is not valid JSON ({error})")).of_its_own())
             }

@@ -34,7 +34,7 @@ fn answer(call: &Call, exit: &Exit) -> Answer {
         Stdout::Ignore => Ok(Decision::default()),
         Stdout::Context => Ok(Decision::context(&exit.stdout)),
         Stdout::Input => {
-            let new = exit.json()?;
+            let new = exit.json(&[])?;
             Ok(Decision {
                 rewrite: new.map(|new| crate::Rewrite::Input(Json::to_text(new.json()))),
                 ..Decision::default()

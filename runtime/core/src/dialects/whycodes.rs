@@ -70,7 +70,7 @@ fn read(path: &str, text: &str) -> Result<Findings, ConfigError> {
             Kind::PostTool | Kind::SessionStart | Kind::Prompt if entry.feedback => Stdout::Context,
             _ => Stdout::Ignore,
         };
-        let launch = Launch::Command(entry.command.replace("\r\n", "\n"));
+        let launch = Launch::Command(entry.command.clone());
         Some(Found {
             label: number.to_string(),
             on: if kind == Kind::SessionStart { vec![kind, Kind::SessionResume] } else { vec![kind] },

@@ -1,8 +1,8 @@
 //! Walks statements as the shell would, taking every branch.
 
-use super::scope::{MAX_ALTERNATIVES, Scope};
+use super::scope::Scope;
 use super::syntax::{Assignment, Parts, Redirect, Statement};
-use super::{Access, Budget, Command, MAX_DEPTH, Redirection, Script, Word, parse};
+use super::{Access, Budget, Command, MAX_DEPTH, MAX_TURNS, Redirection, Script, Word, parse};
 use crate::paths::Locator;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -124,10 +124,7 @@ impl<'a> Evaluator<'a> {
             Statement::Declaration(assignments) => {
                 // All of the values are worked out before any is assigned.
                 let values: Vec<_> = assignments.iter().map(|assignment| shell.values_of(assignment)).collect();
-                assignments
-                    .iter()
-                    .zip(values)
-                    .for_each(|(assignment, values)| shell.scope.set(&assignment.name, values));
+                assignments.iter().zip(values).for_each(|(assignment, values)| shell.assign(assignment, values));
                 Flow::silent()
             }
             Statement::Sequence(statements) => statements.iter().fold(Flow::silent(), |output, statement| {
@@ -148,9 +145,9 @@ impl<'a> Evaluator<'a> {
             Statement::Loop { endless, body } => shell.repeat(*endless, body, input),
             Statement::For { variable, values, body } => {
                 let mut values = shell.expand(values).concat();
-                values.extend(values.is_empty().then(|| Word::unknown(format!("${variable}"), Vec::new())));
-                if values.len() > MAX_ALTERNATIVES {
-                    let rest = Word::joined(&values.split_off(MAX_ALTERNATIVES), "");
+                values.extend(values.is_empty().then(|| Word::variable(variable)));
+                if !shell.budget.allows(values.len() <= MAX_TURNS) {
+                    let rest = Word::joined(&values.split_off(MAX_TURNS), "");
                     values.push(Word::unknown(format!("${variable}"), rest.from));
                 }
                 values.into_iter().fold(Flow::default(), |output, value| {
@@ -207,18 +204,29 @@ impl<'a> Evaluator<'a> {
         output
     }
 
-    fn values_of(&mut self, Assignment { name, values, appends, is_argument }: &Assignment) -> Vec<Word> {
+    /// An array is also a plain variable that may be any one of its elements.
+    fn assign(&mut self, assignment: &Assignment, values: Vec<Word>) {
+        if assignment.is_array {
+            self.scope.set_list(&assignment.name, values.clone());
+        }
+        self.scope.set(&assignment.name, values);
+    }
+
+    fn values_of(&mut self, Assignment { name, values, appends, is_array, is_argument }: &Assignment) -> Vec<Word> {
+        if *is_array {
+            let old = if *appends { self.scope.list(name).unwrap_or_default() } else { Vec::new() };
+            let ways = self.expand(values);
+            self.budget.allows(ways.len() == 1);
+            let has_room = self.budget.spend(old.iter().map(Word::cost).sum());
+            return if has_room { [old, ways.concat()].concat() } else { Vec::new() };
+        }
         let mut words = Vec::new();
         for value in values {
             if *is_argument { self.expand_braces(value.clone(), &mut words, 0) } else { words.push(value.clone()) }
         }
         let mut values: Vec<_> = words.iter().flat_map(|word| self.expand_whole(word)).collect();
         if *appends {
-            let old = self
-                .scope
-                .get(name)
-                .and_then(|mut old| old.pop())
-                .unwrap_or_else(|| Word::unknown(format!("${name}"), Vec::new()));
+            let old = self.scope.get(name).and_then(|mut old| old.pop()).unwrap_or_else(|| Word::variable(name));
             values = values.into_iter().map(|value| Word::joined(&[old.clone(), value], "")).collect();
         }
         values
@@ -230,7 +238,7 @@ impl<'a> Evaluator<'a> {
         let before = (!assignments.is_empty() && !words.is_empty()).then(|| self.scope.clone());
         for assignment in assignments {
             let values = self.values_of(assignment);
-            self.scope.set(&assignment.name, values);
+            self.assign(assignment, values);
         }
         let mut outputs: Vec<_> = match &ways[..] {
             [words] => vec![self.start(words.clone(), &redirections, &input)],
@@ -249,8 +257,7 @@ impl<'a> Evaluator<'a> {
         };
         // An assignment in front of a command lasts only for that command.
         for (Assignment { name, .. }, before) in assignments.iter().zip(before.iter().cycle()) {
-            self.scope
-                .set(name, before.get(name).unwrap_or_else(|| vec![Word::unknown(format!("${name}"), Vec::new())]));
+            self.scope.set(name, before.get(name).unwrap_or_else(|| vec![Word::variable(name)]));
         }
         if outputs.len() == 1 { outputs.remove(0) } else { outputs.into_iter().fold(Flow::default(), Flow::then) }
     }

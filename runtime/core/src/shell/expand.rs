@@ -1,7 +1,7 @@
 //! From a written word to the words that a program receives: braces, `~`, variables, substitutions and splitting.
 
 use super::evaluate::{Evaluator, Flow};
-use super::scope::MAX_ALTERNATIVES;
+use super::scope::{MAX_ALTERNATIVES, MAX_ELEMENTS};
 use super::syntax::{Part, Parts, Substitution};
 use super::{Certainty, Word};
 
@@ -37,6 +37,17 @@ impl Fields {
         }
     }
 
+    /// `"$@"`: a word for each element, the first and last joined to what is around them.
+    fn add_list(&mut self, elements: &[Word], quoted: bool) {
+        self.open.take_if(|open| elements.is_empty() && open.text.is_empty());
+        for (index, element) in elements.iter().enumerate() {
+            if index > 0 {
+                self.close();
+            }
+            if quoted || !element.is_known() { self.add(element, !quoted) } else { self.add_split(element) }
+        }
+    }
+
     fn close(&mut self) {
         self.done.extend(self.open.take());
     }
@@ -67,6 +78,17 @@ impl Evaluator<'_> {
 
     fn expand_parts(&mut self, parts: &Parts, splits: bool, mut ways: Vec<Fields>) -> Vec<Fields> {
         for (index, part) in parts.iter().enumerate() {
+            if let Part::Variable { name, operator, operand, quoted, .. } = part
+                && let Some(elements) = self.list(name, operator, operand)
+            {
+                if !self.budget.spend(ways.len() * elements.iter().map(split_cost).sum::<usize>()) {
+                    break;
+                }
+                let is_one_word = !splits || (*quoted && name.contains('*'));
+                let elements = if is_one_word { vec![Word::joined(&elements, " ")] } else { elements };
+                ways.iter_mut().for_each(|way| way.add_list(&elements, *quoted || !splits));
+                continue;
+            }
             let (mut values, quoted, is_written) = match part {
                 Part::Text { text, quoted: false } if index == 0 && text.starts_with('~') => {
                     (self.tilde(text), false, true)
@@ -97,12 +119,9 @@ impl Evaluator<'_> {
             if !self.budget.allows(ways.len() * values.len() <= MAX_ALTERNATIVES) {
                 values.truncate(1);
             }
-            let copied: usize = if values.len() > 1 {
-                ways.iter().flat_map(|way| &way.done).map(|word| word.text.len() + 32).sum()
-            } else {
-                0
-            };
-            if !self.budget.spend(values.iter().map(|value| (value.text.len() + 8) * ways.len() + copied).sum()) {
+            let copied: usize =
+                if values.len() > 1 { ways.iter().flat_map(|way| &way.done).map(Word::cost).sum() } else { 0 };
+            if !self.budget.spend(values.iter().map(|value| split_cost(value) * ways.len() + copied).sum()) {
                 break;
             }
             let add = |mut way: Fields, value: &Word| {
@@ -119,6 +138,19 @@ impl Evaluator<'_> {
             };
         }
         ways
+    }
+
+    /// The words of `$@`, `${@:2}`, `${name[@]}` and their like, if that is what this is and they are known.
+    fn list(&mut self, name: &str, operator: &str, operand: &Parts) -> Option<Vec<Word>> {
+        let array = name.strip_suffix("[@]").or(name.strip_suffix("[*]"));
+        let elements = self.scope.list(array.or(matches!(name, "@" | "*").then_some("@"))?)?;
+        self.budget.allows(elements.len() < MAX_ELEMENTS);
+        let skipped = match (operator, &operand[..]) {
+            ("", _) => 0,
+            (":", [Part::Text { text, .. }]) => text.parse::<usize>().ok()?.saturating_sub(1),
+            _ => return None,
+        };
+        Some(elements.into_iter().skip(skipped).collect())
     }
 
     fn tilde(&self, text: &str) -> Vec<Word> {
@@ -142,7 +174,7 @@ impl Evaluator<'_> {
             Vec::new()
         };
         let unknown = |value: &Word| Word::unknown(source, value.from.clone());
-        let known = self.scope.get(name);
+        let known = self.scope.get(name.split('[').next().unwrap_or(name));
         let is_unset = known.as_ref().is_some_and(Vec::is_empty);
         let values = known.unwrap_or_else(|| vec![unknown(&Word::default())]);
         let mut results = Vec::new();
@@ -194,6 +226,12 @@ impl Evaluator<'_> {
         }
         words.push(parts);
     }
+}
+
+/// In the budget's bytes. Each word that it is split into has a copy of where it came from.
+fn split_cost(value: &Word) -> usize {
+    let pieces = if value.from.len() > 1 { value.text.split([' ', '\t', '\n']).count() } else { 0 };
+    value.text.len() + 8 + 4 * pieces * value.from.len()
 }
 
 /// `${name%suffix}` and its like, where the operand is plain text.

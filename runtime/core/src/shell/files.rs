@@ -5,10 +5,13 @@ use super::evaluate::{Evaluator, Flow};
 use super::expand::PIPE_PREFIX;
 use super::invoke::Started;
 use super::programs::{Program, Role};
-use super::{Access, Certainty, FileUse, Word};
+use super::{Access, Budget, Certainty, FileUse, MAX_TURNS, Word};
 use crate::paths::{self, FilePath};
+use crate::tools::patch;
 
 const MAX_MATCHES: usize = 512;
+/// Stands for some of the files below a folder, where there is no telling which.
+const SOME: &str = "**/[some]";
 const MAX_PATH_BYTES: usize = 4096;
 /// In the budget's bytes, for what the disk is asked.
 const LOOKUP_COST: usize = 256;
@@ -30,7 +33,21 @@ impl Evaluator<'_> {
             }
         };
         match program.role {
+            Role::Files(_) if arguments.has(program.only_reads) => touch_all(Access::Read, operands),
             Role::Files(access) => touch_all(access, operands),
+            Role::Patch(access) => {
+                let (patches, files): (Vec<_>, Vec<_>) =
+                    operands.iter().cloned().partition(|word| word.text.contains('\n'));
+                touch_all(access, &files);
+                let named =
+                    files.iter().filter(|_| access == Access::Read).filter_map(|file| self.content_of(file).text);
+                let texts: Vec<_> =
+                    patches.into_iter().map(|word| word.text).chain(named).chain(started.input.text.clone()).collect();
+                for change in texts.iter().flat_map(|text| patch::changes(text, None)) {
+                    let access = if change.deletes { Access::Delete } else { Access::Write };
+                    self.touch(index, access, &Word::exact(change.path), false);
+                }
+            }
             Role::FilesAfterOne(access) => {
                 // `chmod -x file` has its mode among the options.
                 let has_first = arguments.has(program.code) || (access == Access::Write && operands.len() == 1);
@@ -123,27 +140,19 @@ impl Evaluator<'_> {
                 let name =
                     source.with_text(format!("/{}", last_name(source.text.rsplit(':').next().unwrap_or_default())));
                 let into = is_folder && !arguments.has("-T --no-target-directory");
-                self.touch(
-                    started.index,
-                    Access::Write,
-                    &if into { Word::joined(&[target.clone(), name], "") } else { target.clone() },
-                    false,
-                );
+                let copy = if into { Word::joined(&[target.clone(), name], "") } else { target.clone() };
+                self.touch(started.index, Access::Write, &copy, false);
+                let merges = recursive && source_access == Access::Read;
+                if merges && !self.path_of(source).is_some_and(|path| self.locator.is_file(&path)) {
+                    self.touch(started.index, Access::Write, &below(&copy, SOME), false);
+                }
             }
         }
         if started.name == "rsync"
             && is_local(&target)
             && started.words.iter().any(|word| word.text.starts_with("--del"))
         {
-            self.touch(
-                started.index,
-                Access::Delete,
-                &Word {
-                    certainty: target.certainty.max(Certainty::Pattern),
-                    ..target.with_text(paths::join(&target.text, "*"))
-                },
-                true,
-            );
+            self.touch(started.index, Access::Delete, &below(target, "*"), true);
         }
     }
 
@@ -160,7 +169,11 @@ impl Evaluator<'_> {
         arguments.values("-f --file").for_each(|archive| {
             self.touch(started.index, if creates { Access::Write } else { Access::Read }, archive, false)
         });
-        if creates || arguments.has("-x --extract") {
+        let extracts = arguments.has("-x --extract");
+        if let Some(folder) = arguments.value(program.folder).filter(|_| extracts && arguments.operands.is_empty()) {
+            self.touch(started.index, Access::Write, &below(folder, SOME), false);
+        }
+        if creates || extracts {
             for member in &arguments.operands {
                 let inside = arguments
                     .value(program.folder)
@@ -177,7 +190,7 @@ impl Evaluator<'_> {
     }
 
     fn find(&mut self, started: &Started) {
-        for found in found_patterns(started.words) {
+        for found in found_patterns(started.words, &mut self.budget) {
             if started.words.iter().any(|word| word.text == "-delete") {
                 self.touch(started.index, Access::Delete, &found, false);
             }
@@ -192,14 +205,15 @@ impl Evaluator<'_> {
     }
 
     /// What `xargs` gets from this input: the files of a `find`, or else something unknown.
-    pub(super) fn found_by(&self, input: &Flow) -> Word {
+    pub(super) fn found_by(&mut self, input: &Flow) -> Vec<Word> {
         let find = input
             .from
             .last()
             .and_then(|index| self.commands.get(*index as usize))
             .filter(|command| command.name == "find");
-        let pattern = find.and_then(|find| found_patterns(&find.arguments).into_iter().next());
-        Word { from: input.from.clone(), ..pattern.unwrap_or_else(|| Word::unknown("$ITEM", Vec::new())) }
+        let items =
+            find.map_or_else(|| vec![Word::variable("ITEM")], |find| found_patterns(&find.arguments, &mut self.budget));
+        items.into_iter().map(|item| Word { from: input.from.clone(), ..item }).collect()
     }
 
     /// For a program that is not in the table: the arguments that look like paths.
@@ -237,9 +251,7 @@ impl Evaluator<'_> {
             if folder.is_none() && !word.text.starts_with('/') { Certainty::Unknown } else { word.certainty };
         let path = paths::absolute(&word.text, folder.unwrap_or("/$PWD"), None);
         let matches = if certainty == Certainty::Pattern { self.matches(&paths::normalize(&path)) } else { Vec::new() };
-        for (path, certainty) in
-            std::iter::once((path, certainty)).chain(matches.into_iter().map(|path| (path, Certainty::Exact)))
-        {
+        for (path, certainty) in std::iter::once((path, certainty)).chain(matches) {
             for mut located in FilePath::locate(&path, "/", self.locator) {
                 // Removing a link leaves its target alone.
                 if access == Access::Delete && !path.ends_with('/') && located.written != "/" {
@@ -265,34 +277,49 @@ impl Evaluator<'_> {
         self.written.get(path).is_some_and(made_here) || self.locator.is_folder(path)
     }
 
-    /// The files that a pattern matches now. `**`, which only `find` gives, is not followed down.
-    fn matches(&mut self, pattern: &str) -> Vec<String> {
-        let mut found = vec![String::new()];
+    /// The files that a pattern matches now. If there are too many, a pattern such as `find` gives stands for the rest.
+    /// Its `**` is not followed down.
+    fn matches(&mut self, pattern: &str) -> Vec<(String, Certainty)> {
+        let (mut found, mut is_whole) = (vec![String::new()], true);
         let from_find = pattern.contains("/**");
+        if pattern.ends_with("/**") || pattern.ends_with(SOME) {
+            return Vec::new();
+        }
         for name in pattern.split('/').filter(|name| !name.is_empty() && *name != "**") {
             if !name.contains(['*', '?', '[']) {
                 found.iter_mut().for_each(|path| path.extend(["/", name]));
                 continue;
             }
             let glob = name.replace('{', "\\{").replace("[!", "[^").replace('!', "\\!");
+            // Brackets may have been quoted, or be in the name of the working folder.
             let fits = |entry: &String| {
-                (from_find || name.starts_with('.') || !entry.starts_with('.'))
-                    && tenter_glob::matches_name(&glob, entry)
+                entry == name
+                    || ((from_find || name.starts_with('.') || !entry.starts_with('.'))
+                        && tenter_glob::matches_name(&glob, entry))
             };
             let mut next = Vec::new();
             for folder in &found {
-                let entries = self.locator.list(&format!("{folder}/"));
-                if !self.budget.spend(LOOKUP_COST + 16 * entries.len()) {
-                    return Vec::new();
-                }
-                next.extend(entries.into_iter().filter(fits).map(|entry| format!("{folder}/{entry}")));
+                let entries =
+                    self.budget.spend(LOOKUP_COST).then(|| self.locator.list(&format!("{folder}/"))).flatten();
+                let entries = entries.filter(|entries| self.budget.spend(16 * entries.len()));
+                is_whole &= entries.is_some();
+                next.extend(entries.into_iter().flatten().filter(fits).map(|entry| format!("{folder}/{entry}")));
             }
+            is_whole &= next.len() <= MAX_MATCHES;
             next.truncate(MAX_MATCHES);
             found = next;
         }
-        let is_all_of_find = from_find && pattern.ends_with("/**");
-        if is_all_of_find || !self.budget.spend(LOOKUP_COST * found.len()) { Vec::new() } else { found }
+        if !self.budget.spend(LOOKUP_COST * found.len()) {
+            (found, is_whole) = (Vec::new(), false);
+        }
+        let fixed = paths::split(pattern.split(['*', '?']).next().unwrap_or_default()).0;
+        let rest = (!is_whole).then(|| (paths::join(fixed, &format!("**/{}", last_name(pattern))), Certainty::Pattern));
+        found.into_iter().map(|path| (path, Certainty::Exact)).chain(rest).collect()
     }
+}
+
+fn below(folder: &Word, pattern: &str) -> Word {
+    Word { certainty: folder.certainty.max(Certainty::Pattern), ..folder.with_text(paths::join(&folder.text, pattern)) }
 }
 
 fn last_name(path: &str) -> &str {
@@ -300,7 +327,7 @@ fn last_name(path: &str) -> &str {
 }
 
 /// For each starting point of a `find`, a pattern for what it finds: `START/**` if that is everything.
-fn found_patterns(words: &[Word]) -> Vec<Word> {
+fn found_patterns(words: &[Word], budget: &mut Budget) -> Vec<Word> {
     let words = &words[words.iter().take_while(|word| matches!(word.text.as_str(), "-H" | "-L" | "-P")).count()..];
     let (starts, expression) =
         words.split_at(words.iter().take_while(|word| !word.text.starts_with(['-', '(', '!'])).count());
@@ -311,20 +338,14 @@ fn found_patterns(words: &[Word]) -> Vec<Word> {
         .windows(2)
         .filter(|pair| is_plain && matches!(pair[0].text.as_str(), "-name" | "-iname"))
         .map(|pair| format!("**/{}", pair[1].text));
-    let mut tails: Vec<_> = names.take(8).collect();
+    let mut tails: Vec<_> = names.collect();
     if tails.is_empty() {
         let narrows =
             tests.iter().any(|word| word.text.starts_with('-') && !FIND_SETTINGS.contains(&word.text.as_str()));
-        tails.push(if narrows { "**/[some]" } else { "**" }.into());
+        tails.push(if narrows { SOME } else { "**" }.into());
     }
     let here = [Word::exact(".")];
-    let pattern = |start: &Word, tail: &String| Word {
-        certainty: start.certainty.max(Certainty::Pattern),
-        ..start.with_text(paths::join(&start.text, tail))
-    };
-    if starts.is_empty() { &here[..] } else { starts }
-        .iter()
-        .take(8)
-        .flat_map(|start| tails.iter().map(move |tail| pattern(start, tail)))
-        .collect()
+    let starts = if starts.is_empty() { &here[..] } else { starts };
+    budget.allows(starts.len() * tails.len() <= MAX_TURNS);
+    starts.iter().flat_map(|start| tails.iter().map(move |tail| below(start, tail))).take(MAX_TURNS).collect()
 }

@@ -1,10 +1,11 @@
 //! What a shell command line would do, worked out without running it.
 //!
 //! `parse` turns the text into the statements of `syntax`. `evaluate` walks them, following variables, folders and
-//! pipes, with `expand` for words. `programs` is the table of what known programs do with their arguments, which
-//! `invoke` and `files` apply. Where a line can go more than one way, the commands of every way are listed.
+//! pipes, with `expand` for words. `invoke` starts each command: one of the shell's `builtins`, or a row of `programs`,
+//! the table that `files` and `wrappers` apply. Where a line can go more than one way, every way is listed.
 
 mod arguments;
+mod builtins;
 mod escapes;
 mod evaluate;
 mod expand;
@@ -15,6 +16,7 @@ mod programs;
 mod scope;
 mod syntax;
 mod words;
+mod wrappers;
 
 use crate::paths::{FilePath, Locator};
 use serde::Serialize;
@@ -24,6 +26,8 @@ use std::time::{Duration, Instant};
 const MAX_BYTES: usize = 8 << 20;
 const MAX_DEPTH: usize = 60;
 const MAX_COMMANDS: usize = 2000;
+/// Of one `for` or `xargs -I`.
+const MAX_TURNS: usize = 256;
 const MAX_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -161,8 +165,18 @@ impl Word {
         Self { text: text.into(), certainty: Certainty::Unknown, from }
     }
 
+    /// The unknown value of a variable.
+    fn variable(name: &str) -> Self {
+        Self::unknown(format!("${name}"), Vec::new())
+    }
+
     fn is_known(&self) -> bool {
         self.certainty != Certainty::Unknown
+    }
+
+    /// Of a copy, in the budget's bytes.
+    fn cost(&self) -> usize {
+        self.text.len() + 4 * self.from.len() + 32
     }
 
     /// Another text from the same source.

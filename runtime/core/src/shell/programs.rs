@@ -1,4 +1,6 @@
 //! What known programs do with their arguments. Lists of names and options are separated by spaces.
+//!
+//! Programs share a row only if the same options take a value in all of them: a plain flag would swallow an operand.
 
 use super::Access::{self, Delete, Read, Write};
 
@@ -21,6 +23,8 @@ pub struct Program {
     pub recursive: &'static str,
     /// Options with which the files that it reads are changed.
     pub in_place: &'static str,
+    /// Options with which the files that it would change are only read.
+    pub only_reads: &'static str,
     /// Options with which it touches nothing.
     pub inert: &'static str,
 }
@@ -37,6 +41,8 @@ pub enum Role {
     Transfer(Access),
     /// The first operand is written, and the rest are read.
     Archive,
+    /// Applies a patch. Its other operands are files.
+    Patch(Access),
     Tar,
     Dd,
     Download,
@@ -53,7 +59,19 @@ pub enum Role {
 }
 
 const fn program(names: &'static [&'static str], role: Role, values: &'static str) -> Program {
-    Program { names, role, values, reads: "", writes: "", code: "", folder: "", recursive: "", in_place: "", inert: "" }
+    Program {
+        names,
+        role,
+        values,
+        reads: "",
+        writes: "",
+        code: "",
+        folder: "",
+        recursive: "",
+        in_place: "",
+        only_reads: "",
+        inert: "",
+    }
 }
 
 const RECURSIVE: &str = "-r -R --recursive";
@@ -70,8 +88,18 @@ const PROGRAMS: &[Program] = &[
         "cksum", "cmp", "comm", "file", "expand", "pv", "look"], Role::Files(Read), ""),
     program(&["head", "tail"], Role::Files(Read), "-n -c --lines --bytes"),
     program(&["less"], Role::Files(Read), "-p -P -x --pattern"),
-    program(&["cut", "paste", "join", "column", "fold", "uniq", "split"], Role::Files(Read), "-d -f -b -t -w -l -j -o --delimiter --fields"),
-    program(&["base64", "base32", "od", "xxd", "hexdump", "strings", "iconv"], Role::Files(Read), "-w -g -l -s -n -t -A -j -f"),
+    program(&["cut"], Role::Files(Read), "-d -f -b -c --delimiter --fields"),
+    program(&["paste"], Role::Files(Read), "-d --delimiters"),
+    program(&["join"], Role::Files(Read), "-t -j -o -e -a -v -1 -2"),
+    program(&["column"], Role::Files(Read), "-s -c -o -N"),
+    program(&["uniq"], Role::Files(Read), "-f -s -w"),
+    program(&["split"], Role::Files(Read), "-l -b -n -a -C"),
+    program(&["fold", "base64", "base32"], Role::Files(Read), "-w"),
+    program(&["od"], Role::Files(Read), "-A -j -N -t"),
+    program(&["xxd"], Role::Files(Read), "-c -g -l -s -o"),
+    program(&["hexdump"], Role::Files(Read), "-n -s -e"),
+    program(&["strings"], Role::Files(Read), "-n -t -e"),
+    Program { writes: "-o --output", ..program(&["iconv"], Role::Files(Read), "-f -t") },
     Program { reads: "--files0-from", writes: "-o --output", ..program(&["sort"], Role::Files(Read), "-k -t -S -T") },
     Program { recursive: RECURSIVE, ..program(&["diff"], Role::Files(Read), "-x -I -U --exclude") },
     Program { reads: "-f --file", ..program(&["date"], Role::Harmless, "-d -r --date") },
@@ -79,20 +107,25 @@ const PROGRAMS: &[Program] = &[
     Program { code: "-e --regexp -f --file", reads: "-f --file", recursive: RECURSIVE,
         ..program(&["grep", "egrep", "fgrep", "zgrep"], Role::FilesAfterOne(Read), "-A -B -C -m -d --include --exclude --exclude-dir") },
     Program { code: "-e --regexp -f --file", reads: "-f --file", recursive: "always",
-        ..program(&["rg", "ag", "ack"], Role::FilesAfterOne(Read), "-A -B -C -m -g -t -T -r --glob --type --replace") },
+        ..program(&["rg"], Role::FilesAfterOne(Read), "-A -B -C -m -g -t -T -r --glob --type --replace") },
+    Program { recursive: "always", ..program(&["ag", "ack"], Role::FilesAfterOne(Read), "-A -B -C -m -G") },
     Program { code: "-e --expression -f --file", reads: "-f --file", in_place: "-i --in-place", ..program(&["sed"], Role::FilesAfterOne(Read), "") },
     Program { code: "-f --file", reads: "-f --file", in_place: "-i --inplace",
         ..program(&["awk", "gawk", "mawk", "nawk", "jq", "yq"], Role::FilesAfterOne(Read), "-F -v") },
 
-    program(&["tee", "sponge", "vi", "vim", "nvim", "nano", "ed", "ex", "emacs", "dos2unix", "unix2dos", "mkfifo"], Role::Files(Write), "-c"),
-    program(&["touch", "truncate", "mkdir"], Role::Files(Write), "-d -t -r -s -m --date --reference --size --mode"),
-    Program { reads: "-i --input", writes: "-o --output", inert: "--dry-run", ..program(&["patch"], Role::Files(Write), "-p -d") },
+    program(&["tee", "sponge", "nano", "ed", "emacs", "dos2unix", "unix2dos"], Role::Files(Write), ""),
+    program(&["vi", "vim", "nvim", "ex"], Role::Files(Write), "-c"),
+    program(&["touch"], Role::Files(Write), "-d -t -r --date --reference"),
+    program(&["truncate"], Role::Files(Write), "-s -r --size --reference"),
+    program(&["mkdir", "mkfifo"], Role::Files(Write), "-m --mode"),
+    Program { reads: "-i --input", writes: "-o --output", inert: "--dry-run", ..program(&["patch"], Role::Patch(Write), "-p -d") },
+    Program { inert: "--check --stat --numstat --cached", ..program(&["apply_patch", "applypatch", "git apply"], Role::Patch(Read), "-p") },
     Program { code: "--reference", recursive: "-R --recursive", ..program(&["chmod", "chown", "chgrp", "chattr"], Role::FilesAfterOne(Write), "") },
     Program { recursive: "-R --recursive", ..program(&["setfacl"], Role::Files(Write), "-m -x --set") },
     Program { recursive: RECURSIVE, inert: "-n --dry-run --cached", ..program(&["rm", "git rm", "unlink", "rmdir", "srm"], Role::Files(Delete), "") },
     Program { recursive: "always", ..program(&["trash", "trash-put", "rimraf"], Role::Files(Delete), "") },
     program(&["shred"], Role::Files(Delete), "-n -s --iterations --size"),
-    Program { inert: "-c --stdout -l --list -t --test -k --keep", recursive: "-r", ..program(&["gzip", "gunzip", "bzip2", "xz"], Role::Files(Write), "") },
+    Program { inert: "-l --list -t --test", only_reads: "-c --stdout -k --keep", recursive: "-r", ..program(&["gzip", "gunzip", "bzip2", "xz"], Role::Files(Write), "") },
     Program { folder: TARGET, recursive: "-r -R -a --recursive --archive", inert: "--attributes-only", ..program(&["cp"], Role::Transfer(Read), "-S") },
     Program { folder: TARGET, ..program(&["install", "ln"], Role::Transfer(Read), "-m -o -g -S --mode --owner --group") },
     Program { folder: TARGET, recursive: "always", ..program(&["mv", "git mv"], Role::Transfer(Delete), "-S") },
@@ -110,12 +143,24 @@ const PROGRAMS: &[Program] = &[
     Program { folder: "-D --chdir", ..program(&["sudo", "doas", "pkexec", "run0"], Role::Wrapper(0), "-u -g -h -p -C -T -U -r -t --user --group") },
     Program { folder: "-C --chdir", code: "-S --split-string", ..program(&["env"], Role::Wrapper(0), "-u --unset") },
     Program { inert: "-v -V", ..program(&["command", "builtin"], Role::Wrapper(0), "") },
-    program(&["exec", "nohup", "setsid", "coproc", "busybox", "toybox", "unshare", "nsenter", "caffeinate", "unbuffer", "chronic", "fakeroot",
-        "firejail", "proxychains", "proxychains4", "eatmydata", "prlimit", "setpriv", "dbus-run-session", "numactl", "valgrind",
-        "screen", "xvfb-run", "npx", "uvx", "uv run", "poetry run", "pnpm exec", "bundle exec"], Role::Wrapper(0), "-a -t"),
-    program(&["nice", "ionice", "stdbuf", "time", "strace", "ltrace", "systemd-run"], Role::Wrapper(0), "-n -c -i -o -e -f -p -s -u --adjustment"),
-    program(&["timeout", "taskset", "chrt", "chroot", "setarch"], Role::Wrapper(1), "-s -k --signal --kill-after"),
-    Program { code: "-c --command", ..program(&["flock", "su", "runuser", "sg", "script"], Role::Wrapper(1), "-s -w -g --shell") },
+    program(&["nohup", "setsid", "coproc", "busybox", "toybox", "unshare", "unbuffer", "chronic", "fakeroot", "firejail", "eatmydata", "prlimit",
+        "setpriv", "dbus-run-session", "numactl", "valgrind", "poetry run", "pnpm exec", "bundle exec"], Role::Wrapper(0), ""),
+    program(&["exec"], Role::Wrapper(0), "-a"),
+    program(&["nsenter"], Role::Wrapper(0), "-t --target"),
+    program(&["caffeinate"], Role::Wrapper(0), "-t -w"),
+    program(&["proxychains", "proxychains4"], Role::Wrapper(0), "-f"),
+    program(&["screen"], Role::Wrapper(0), "-S -t"),
+    program(&["xvfb-run"], Role::Wrapper(0), "-n -s"),
+    program(&["npx", "uvx", "uv run"], Role::Wrapper(0), "-p --package --with --python --from --project --extra --group"),
+    program(&["nice", "ionice"], Role::Wrapper(0), "-n -c --adjustment"),
+    program(&["stdbuf"], Role::Wrapper(0), "-i -o -e"),
+    program(&["time"], Role::Wrapper(0), "-f -o --format --output"),
+    program(&["strace", "ltrace"], Role::Wrapper(0), "-a -e -o -p -s -u"),
+    program(&["systemd-run"], Role::Wrapper(0), "-p -u -E -M --property --unit"),
+    program(&["timeout"], Role::Wrapper(1), "-s -k --signal --kill-after"),
+    program(&["taskset", "chrt", "chroot", "setarch"], Role::Wrapper(1), ""),
+    Program { code: "-c --command", ..program(&["flock"], Role::Wrapper(1), "-w -E --timeout") },
+    Program { code: "-c --command", ..program(&["su", "runuser", "sg", "script"], Role::Wrapper(1), "-s -w -g --shell") },
     program(&["eval", "watch", "parallel", "trap", "tmux"], Role::Line, "-n -j --interval --jobs"),
     Program { code: "-I --replace", reads: "-a --arg-file", ..program(&["xargs"], Role::Xargs, "-n -P -L -d -s -E --max-args --max-procs --delimiter") },
     program(&["sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "rbash", "fish", "csh", "tcsh", "source", "."], Role::Shell, "-o -O --rcfile --init-file"),

@@ -6,6 +6,10 @@ use std::rc::Rc;
 
 /// Past this many possible values, the rest are one unknown.
 pub const MAX_ALTERNATIVES: usize = 32;
+/// Of one list. They are copied at every branch.
+pub const MAX_ELEMENTS: usize = 1000;
+/// Ends the name under which a list is kept, whose words are its elements and not alternatives.
+const LIST: &str = "[@]";
 
 #[derive(Clone, Default)]
 pub struct Scope {
@@ -23,18 +27,28 @@ impl Scope {
     }
 
     pub fn get(&self, name: &str) -> Option<Vec<Word>> {
-        let folder =
-            |folder: &Option<String>| folder.as_ref().map_or_else(|| Word::unknown("$PWD", Vec::new()), Word::exact);
+        let folder = |folder: &Option<String>| folder.as_ref().map_or_else(|| Word::variable("PWD"), Word::exact);
         let set = self.variables.get(name).map(|values| values.to_vec());
         set.or_else(|| (name == "PWD").then(|| self.folders.iter().map(folder).collect()))
     }
 
     pub fn set(&mut self, name: &str, mut values: Vec<Word>) {
-        if values.len() > MAX_ALTERNATIVES {
+        if values.len() > MAX_ALTERNATIVES && !name.ends_with(LIST) {
             let from = Word::joined(&values.split_off(MAX_ALTERNATIVES - 1), "").from;
             values.push(Word::unknown(format!("${name}"), from));
         }
         Rc::make_mut(&mut self.variables).insert(name.into(), values.into());
+    }
+
+    /// The elements of an array, or with the name `@` the positional parameters. After branches that differ, it holds
+    /// those of every branch.
+    pub fn list(&self, name: &str) -> Option<Vec<Word>> {
+        self.get(&format!("{name}{LIST}"))
+    }
+
+    pub fn set_list(&mut self, name: &str, mut elements: Vec<Word>) {
+        elements.truncate(MAX_ELEMENTS);
+        self.set(&format!("{name}{LIST}"), elements);
     }
 
     /// After code that cannot be seen, any of the line's own variables may have another value.
@@ -42,7 +56,7 @@ impl Scope {
         for (name, values) in
             self.variables.clone().iter().filter(|(name, values)| *name != "HOME" && values.iter().all(Word::is_known))
         {
-            self.set(name, values.iter().cloned().chain([Word::unknown(format!("${name}"), Vec::new())]).collect());
+            self.set(name, values.iter().cloned().chain([Word::variable(name)]).collect());
         }
     }
 
@@ -73,11 +87,15 @@ impl Scope {
             |name: &&String| !ours.get(*name).zip(other.variables.get(*name)).is_some_and(|(a, b)| Rc::ptr_eq(a, b));
         for name in ours.keys().chain(other.variables.keys()).filter(differs) {
             let values = |scope: &Self| match scope.get(name) {
-                Some(values) if values.is_empty() => vec![Word::default()],
-                values => values.unwrap_or_else(|| vec![Word::unknown(format!("${name}"), Vec::new())]),
+                Some(values) if values.is_empty() && !name.ends_with(LIST) => vec![Word::default()],
+                values => values.unwrap_or_else(|| vec![Word::variable(name)]),
             };
             let mut all = values(self);
-            let added: Vec<_> = values(other).into_iter().filter(|value| !all.contains(value)).collect();
+            let is_new = |value: &Word| !all.iter().take(MAX_ALTERNATIVES).any(|known| known == value);
+            let theirs = values(other);
+            let shared = all.iter().zip(&theirs).take_while(|(ours, theirs)| ours == theirs).count();
+            let added: Vec<_> =
+                theirs.into_iter().skip(shared).filter(is_new).take(MAX_ELEMENTS.saturating_sub(all.len())).collect();
             all.extend(added);
             self.set(name, all);
         }

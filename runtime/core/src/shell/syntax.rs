@@ -44,6 +44,7 @@ pub struct Assignment {
     /// More than one for an array.
     pub values: Vec<Parts>,
     pub appends: bool,
+    pub is_array: bool,
     /// It is an argument of `export` or its like, and so has its braces expanded.
     pub is_argument: bool,
 }

@@ -19,8 +19,9 @@ impl Locator for Machine {
         ["/", "/p", "/p/src", "/tmp", "/home/me"].contains(&path)
     }
 
-    fn list(&self, folder: &str) -> Vec<String> {
-        if folder == "/p/" { vec![".env".into(), "a.rs".into(), "src".into()] } else { Vec::new() }
+    fn list(&self, folder: &str) -> Option<Vec<String>> {
+        let names: &[&str] = if folder == "/p/" { &[".env", "a.rs", "src"] } else { &[] };
+        (folder != "/huge/").then(|| names.iter().map(ToString::to_string).collect())
     }
 }
 
@@ -90,6 +91,11 @@ fn lines_become_the_commands_that_they_run() {
         "if [ -f $(rm a) ]; then echo $((1 + $(rm b))); fi",
         "git -C src rm -r x; tool --config=.env",
         "rm a; echo \"open",
+        "run() { shift; \"$@\"; }; run x rm 'a b'; g() { git \"$@\" push \"${@:2}\"; }; g",
+        "a=(git push); test -e x && a+=(-f); \"${a[@]}\" \"${a[*]}\"",
+        "pushd src; cd /tmp; popd; rm a",
+        "cat /huge/*.pem; cp -r /tmp/x src; tar xf x.tar -C src; gzip -c a.rs",
+        "git apply <<E\n--- a/a.rs\n+++ /dev/null\nE",
     ];
     insta::assert_snapshot!(lines.map(describe).concat());
 }
@@ -122,6 +128,9 @@ fn lines_that_blow_up_end_incomplete() {
         "{a,b}".repeat(100),
         "sudo ".repeat(5000) + "a",
         "a ".repeat(3 << 20),
+        format!("a=(x); {}", "a+=(\"${a[@]}\"); ".repeat(60)),
+        format!("for f in {}; do rm $f; done", "a ".repeat(300)),
+        format!("ls $(echo {}{})", "a ".repeat(40_000), ";echo".repeat(900)),
     ];
     for line in lines {
         assert!(!analyze(&format!("echo; x={line}; {line}"), "/p", &Machine).complete, "{}", &line[..20]);
@@ -198,6 +207,11 @@ const PIECES: &[&str] = &[
     "then ",
     "fi",
     "while ",
+    "$@",
+    "${x[@]}",
+    "shift",
+    "pushd ",
+    "popd",
 ];
 
 proptest! {

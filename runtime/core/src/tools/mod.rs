@@ -1,6 +1,6 @@
 //! Tool calls, and the actions that they come to whichever agent made them.
 
-mod patch;
+pub(crate) mod patch;
 mod translate;
 mod vocabulary;
 

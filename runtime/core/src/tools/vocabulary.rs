@@ -121,7 +121,9 @@ impl Tool {
                 Ok(arguments.strings(url)?.iter().map(|(url, _)| Action::Fetch(url.to_text())).collect())
             }
             Does::FetchFromText { text } => {
-                Ok(arguments.strings(text)?.iter().flat_map(|(text, _)| urls_in(&text.to_text())).collect())
+                let urls =
+                    Vec::from_iter(arguments.strings(text)?.iter().flat_map(|(text, _)| urls_in(&text.to_text())));
+                if urls.len() > MAX_ACTIONS { Err(format!("has more than {MAX_ACTIONS} URLs")) } else { Ok(urls) }
             }
             Does::Mcp { server, tool } => {
                 let text = |keys| arguments.first(keys).map(|value| value.to_text());

@@ -9,12 +9,11 @@ use std::process::{ExitCode, Stdio};
 use std::time::Duration;
 use tenter_core::decide::Failure;
 use tenter_core::text;
-use tokio::io::AsyncWriteExt;
 use wasmtime::Engine;
 
 const MAX_TIME: Duration = Duration::from_secs(120);
 const MAX_MEMORY: u64 = 2 << 30;
-/// The worker's exit code for a component that is not valid. Any other failure is put down to its limits.
+/// The worker's exit code for a component that is not valid.
 const REJECTED: u8 = 3;
 
 /// Where components are compiled.
@@ -39,18 +38,19 @@ impl Compiler {
         let Self::Worker { program, arguments } = self else {
             let engine = engine.clone();
             let work = move || compile_and_store(&engine, &bytes, slot.as_ref().map(|(entry, _)| entry.as_str()));
-            return tokio::task::spawn_blocking(work).await.map_err(|_| exhausted())?.map_err(|why| rejected(&why));
+            return tokio::task::spawn_blocking(work).await.map_err(broke_down)?.map_err(|why| rejected(&why));
         };
         let mut command = std::process::Command::new(program);
         command.args(arguments).args(slot.as_ref().map(|(entry, _)| entry)).env_clear();
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         os::detach(&mut command, slot.as_ref().map(|(_, lock)| lock));
-        let run = async {
-            let mut child = tokio::process::Command::from(command).spawn()?;
-            child.stdin.take().expect("stdin is piped").write_all(&bytes).await?;
-            child.wait_with_output().await
+        let run = move || {
+            let mut child = command.spawn()?;
+            child.stdin.take().expect("stdin is piped").write_all(&bytes)?;
+            // The lock is held until the child has it too.
+            io::Result::Ok((child.wait_with_output()?, slot))
         };
-        let output = run.await.map_err(|error| {
+        let (output, slot) = tokio::task::spawn_blocking(run).await.map_err(broke_down)?.map_err(|error| {
             Failure::new(
                 format!("could not be compiled, since {} did not run: {error}", program.display()),
                 "Reinstall tenter",
@@ -59,14 +59,11 @@ impl Compiler {
         match output.status.code() {
             Some(0) => Ok(Some(output.stdout).filter(|artifact| !artifact.is_empty())),
             Some(code) if code == i32::from(REJECTED) => Err(rejected(&String::from_utf8_lossy(&output.stderr))),
-            _ => {
-                if os::ran_into_limit(output.status)
-                    && let Some((entry, _)) = slot
-                {
-                    let _ = fs::write(format!("{entry}.failed"), "");
-                }
+            _ if os::ran_into_limit(output.status) => {
+                let _ = slot.map(|(entry, _)| fs::write(format!("{entry}.failed"), ""));
                 Err(exhausted())
             }
+            _ => Err(broke_down(format!("{} {}", output.status, String::from_utf8_lossy(&output.stderr)))),
         }
     }
 }
@@ -93,7 +90,10 @@ pub fn compile_worker(entry: Option<&str>) -> ExitCode {
             let _ = io::stderr().write_all(why.as_bytes());
             ExitCode::from(REJECTED)
         }
-        Err(_) => ExitCode::FAILURE,
+        Err(error) => {
+            let _ = write!(io::stderr(), "{error}");
+            ExitCode::FAILURE
+        }
     }
 }
 
@@ -103,6 +103,11 @@ fn compile_and_store(engine: &Engine, bytes: &[u8], entry: Option<&str>) -> Resu
         super::store_entry(entry, &artifact).is_ok() && super::load_entry(engine, entry).is_some()
     });
     Ok((!stored).then_some(artifact))
+}
+
+fn broke_down(why: impl ToString) -> Failure {
+    let why = text::one_line(why.to_string().trim(), 400);
+    Failure::new(format!("could not be compiled, since the compiler broke down ({why})"), "Try again, or report it")
 }
 
 fn rejected(why: &str) -> Failure {

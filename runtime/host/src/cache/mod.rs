@@ -104,9 +104,7 @@ impl Cache {
             if let Some(component) = load_entry(engine, &entry) {
                 return Ok(component);
             }
-            let age =
-                fs::metadata(format!("{entry}.failed")).and_then(|found| found.modified()).map(|time| time.elapsed());
-            if matches!(age, Ok(Ok(age)) if age < FAILURE_MEMORY) {
+            if files::age(fs::metadata(format!("{entry}.failed"))).is_some_and(|age| age < FAILURE_MEMORY) {
                 return Err(compile::exhausted());
             }
             slot = Some((entry, lock));

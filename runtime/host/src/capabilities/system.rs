@@ -76,9 +76,7 @@ impl Host for Call {
 
     fn create_folder(&mut self, path: String) -> Result<(), Error> {
         self.with_file(&path, true, |view, path| {
-            let missing: Vec<_> = std::iter::successors(Some(path), |path| Some(paths::split(path).0))
-                .take_while(|path| view.files.stat(path).is_err())
-                .collect();
+            let missing: Vec<_> = paths::ancestors(path).take_while(|path| view.files.stat(path).is_err()).collect();
             missing.into_iter().rev().try_for_each(|folder| view.files.create_folder(folder, view.refusals))
         })
     }
@@ -136,9 +134,8 @@ impl Host for Call {
 
 impl script::Host for Call {
     fn source(&mut self) -> Option<(String, String)> {
-        Some((
-            paths::split(self.invocation.entry.hook.source.file()?).1.into(),
-            self.invocation.script.as_deref()?.into(),
-        ))
+        let entry = &self.invocation.entry;
+        let file = entry.recorded_code.as_deref().or(entry.hook.source.file())?;
+        Some((paths::split(file).1.into(), self.invocation.script.as_deref()?.into()))
     }
 }

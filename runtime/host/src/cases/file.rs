@@ -2,6 +2,7 @@
 
 use super::expect::Expect;
 use super::{Simulation, set_code};
+use crate::recording::RecordedHook;
 use crate::recording::Recording;
 use crate::scene::World;
 use crate::{Error, Report, files};
@@ -74,7 +75,7 @@ impl CaseFile {
         let text = files::read_text(path, MAX_EVENT_BYTES)
             .and_then(|text| text.ok_or_else(|| std::io::Error::other("there is no such file or folder")))
             .map_err(Error::file("read", path))?;
-        let Written { hook, case } = config::parse_toml(path, &text.replace("\r\n", "\n"))?;
+        let Written { hook, case } = config::parse_toml(path, &text)?;
         let hooks = match hook.map(config::to_json) {
             Some(Value::Array(hooks)) => hooks,
             one => one.into_iter().collect(),
@@ -124,12 +125,9 @@ impl CaseFile {
             }
             code.into_iter().for_each(|file| set_code(&mut entry, file));
             let roots = entry.as_object_mut().and_then(|members| serde_json::from_value(members.remove("roots")?).ok());
-            simulation.add_entry(
-                &self.path,
-                &entry,
-                roots.unwrap_or_else(|| vec![simulation.policy.project.root.clone()]),
-                paths::split(&self.path).1,
-            )?;
+            let roots = roots.unwrap_or_else(|| vec![simulation.policy.project.root.clone()]);
+            let place = paths::split(&self.path).1.into();
+            simulation.add_entry(&self.path, RecordedHook { entry, roots, place, code: None })?;
         }
         Ok(())
     }
@@ -192,7 +190,7 @@ pub fn from_recording(
     report: &Report,
     name_file: impl Fn(&str) -> String,
 ) -> Result<String, Error> {
-    let hook = |hook: &crate::recording::RecordedHook| {
+    let hook = |hook: &RecordedHook| {
         let mut entry = hook.entry.clone();
         hook.code
             .iter()

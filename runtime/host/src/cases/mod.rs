@@ -40,6 +40,9 @@ pub struct Used {
 impl Runtime {
     /// Runs the cases whose names hold `filter`. `code` is a component or script to run in place of the file's own.
     pub async fn run_cases(&self, file: &CaseFile, code: Option<&str>, filter: &str) -> Result<Vec<CaseResult>, Error> {
+        if code.is_some() && file.hooks.is_empty() {
+            return Err(Error::Invalid(format!("{} has no [hook] to put another file in place of", file.path)));
+        }
         let project = file.hooks.is_empty().then(|| self.project_under_test(file)).transpose()?;
         let mut results = Vec::new();
         for case in file.cases.iter().filter(|case| case.name.contains(filter)) {
@@ -59,9 +62,7 @@ impl Runtime {
     fn project_under_test(&self, file: &CaseFile) -> Result<Policy, Error> {
         let folders = crate::Folders { home: self.folders.home.clone(), ..Default::default() };
         let policy = Policy::discover(Project::around(paths::split(&file.path).0), &folders);
-        if let Some((_, error)) = policy.broken().first() {
-            return Err(error.clone().into());
-        }
+        policy.require_whole()?;
         let approvals = self.approvals(&policy)?;
         for entry in policy.entries().iter().filter(|entry| entry.hook.enabled && entry.layer == Layer::Project) {
             if !self.judge(&policy, entry, &approvals)?.standing.may_run() {

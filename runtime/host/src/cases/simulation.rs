@@ -1,5 +1,6 @@
 //! A policy and a scene that exist only in memory.
 
+use crate::recording::RecordedHook;
 use crate::scene::{Scene, Shared, Stage, World};
 use crate::{Error, Folders, Layer, Policy, Project, edit};
 use serde_json::Value;
@@ -32,13 +33,17 @@ impl Simulation {
         Self { policy: Policy::new(Project::imagined(root, start)), scene }
     }
 
-    /// Adds a `[[hook]]` table as if it stood in `file`. Messages say that it is at `place`.
-    pub fn add_entry(&mut self, file: &str, entry: &Value, roots: Vec<String>, place: &str) -> Result<(), Error> {
+    /// Adds a hook as if its table stood in `file`.
+    pub fn add_entry(
+        &mut self,
+        file: &str,
+        RecordedHook { entry, roots, place, code }: RecordedHook,
+    ) -> Result<(), Error> {
         let members = entry.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value.clone()));
         let mut alone = Policy::new((*self.policy.project).clone());
         let loaded = alone.add_text(Layer::User, file, edit::with_table("", "hook", edit::table(members)));
         loaded.map_err(|error| Error::Invalid(format!("{place}: {}", error.message)))?;
-        self.policy.adopt(&alone.entries()[0], roots, place);
+        self.policy.adopt(&alone.entries()[0], roots, &place, code);
         Ok(())
     }
 
@@ -49,7 +54,7 @@ impl Simulation {
                 &self.policy.project.root,
                 paths::relative(&entry.roots[0], &real.project.root),
             ));
-            self.policy.adopt(entry, vec![root], &format!("{}:{}", entry.file_key, entry.hook.line));
+            self.policy.adopt(entry, vec![root], &format!("{}:{}", entry.file_key, entry.hook.line), None);
         }
     }
 }

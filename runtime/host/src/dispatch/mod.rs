@@ -30,6 +30,8 @@ pub struct Report {
 /// The outcome and the runs, while they are gathered.
 #[derive(Default)]
 struct Findings {
+    /// Whether a result that the hooks cannot judge must be kept from the model.
+    withholds: bool,
     outcome: Outcome,
     runs: Vec<Run>,
     /// What tenter itself has decided or said, under whose name.
@@ -37,6 +39,11 @@ struct Findings {
 }
 
 impl Findings {
+    /// With no policy to go by, there may be a hook that redacts.
+    fn new(kind: EventKind, policy: Option<&Policy>) -> Self {
+        Self { withholds: kind == EventKind::PostTool && policy.is_none_or(Policy::may_withhold), ..Self::default() }
+    }
+
     fn rule(&mut self, name: &str, verdict: Verdict, message: &str) -> &mut Run {
         let ruling = Decision::new(verdict, text::clean(message, 2000));
         self.outcome
@@ -50,6 +57,9 @@ impl Findings {
         let stops = kind.is_gate() || kind == EventKind::PermissionRequest;
         self.rule(Outcome::OWN_NAME, if stops { Verdict::Deny } else { Verdict::Pass }, message).verdict =
             Conclusion::Failed;
+        if self.withholds {
+            self.outcome.output = Some(format!("This result was withheld. {}", text::clean(message, 2000)));
+        }
     }
 
     fn into_report(mut self, event: Arc<Event>) -> Report {
@@ -60,8 +70,8 @@ impl Findings {
 
 impl Report {
     /// The report for an event that could not be dispatched at all.
-    pub fn of_fault(event: Event, message: &str) -> Self {
-        let mut findings = Findings::default();
+    pub fn of_fault(policy: Option<&Policy>, event: Event, message: &str) -> Self {
+        let mut findings = Findings::new(event.kind, policy);
         findings.fault(event.kind, message);
         findings.into_report(Arc::new(event))
     }
@@ -101,7 +111,7 @@ impl Runtime {
             return if is_real { self.refuse(policy, event, &cause) } else { refusal(policy, event, &cause) };
         }
         let as_sent = matches!(scene.stage, Stage::Recording(_)).then(|| Box::new(event.clone()));
-        let mut findings = Findings::default();
+        let mut findings = Findings::new(event.kind, Some(policy));
         let admission = self.admit(policy, &event, &mut findings);
         let event = self.run_round(policy, scene, event, &admission, start + self.deadline, &mut findings).await;
         if let Some(rulings) = recorded {
@@ -152,10 +162,5 @@ impl Runtime {
 }
 
 fn refusal(policy: &Policy, event: Event, cause: &str) -> Report {
-    let (mut findings, message) = (Findings::default(), format!("The event cannot be read: {cause}."));
-    findings.fault(event.kind, &message);
-    if event.kind == EventKind::PostTool && policy.may_withhold() {
-        findings.outcome.output = Some(format!("This result was withheld. {message}"));
-    }
-    findings.into_report(Arc::new(event))
+    Report::of_fault(Some(policy), event, &format!("The event cannot be read: {cause}."))
 }

@@ -79,9 +79,8 @@ impl Runtime {
             Ok(file) => files::lock(file).await.ok(),
             Err(_) => None,
         };
-        let is_fresh =
-            |file: fs::Metadata| file.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age < LIFETIME));
-        let earlier = fs::metadata(&path).is_ok_and(is_fresh).then(|| files::load::<Note>(&path, "").ok()).flatten();
+        let is_fresh = files::age(fs::metadata(&path)).is_some_and(|age| age < LIFETIME);
+        let earlier = is_fresh.then(|| files::load::<Note>(&path, "").ok()).flatten();
         if let Some(mut note) =
             earlier.filter(|note| !note.answered.is_empty() && !note.answered.iter().any(|other| other == registration))
         {
@@ -111,7 +110,7 @@ impl Runtime {
         // An agent that runs handlers in turn shows the second one the rewritten call. Without a note, the hooks only run again.
         let _ = [path, path_for(&report.event)].map(|path| files::save(&path, &note, Durability::Process));
         for old in fs::read_dir(folder).into_iter().flatten().flatten() {
-            let age = old.metadata().and_then(|file| file.modified()).ok().and_then(|time| time.elapsed().ok());
+            let age = files::age(old.metadata());
             let is_lock = old.path().extension().is_some();
             if age > Some(LIFETIME) && (!is_lock || File::open(old.path()).is_ok_and(|lock| lock.try_lock().is_ok())) {
                 let _ = fs::remove_file(old.path());

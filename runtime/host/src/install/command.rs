@@ -3,10 +3,11 @@
 use super::Site;
 use std::time::Duration;
 use tenter_core::agents::{Ability, EventRow, Handler};
-use tenter_core::shell::quote;
+use tenter_core::paths::NoLinks;
+use tenter_core::shell::{self, quote};
 use tenter_core::{EventKind, Outcome, Verdict};
 
-pub const INSTALL_COMMAND: &str = "cargo install --locked tenter";
+const INSTALL_COMMAND: &str = "cargo install --locked tenter";
 /// Every generated line has it.
 pub(super) const MARK: &str = " --registered ";
 
@@ -29,13 +30,16 @@ pub fn is_generated(command: &str) -> bool {
     command.contains(MARK) && command.contains(" hook ") && command.contains("&& exec ")
 }
 
-/// Also true of a line that someone wrote by hand.
+/// Also true of a line that someone wrote by hand, unless it does anything else, which replacing it would lose.
 pub(super) fn runs_tenter(site: &Site, command: &str) -> bool {
-    let call = format!(" hook {}", site.agent.name);
-    is_generated(command)
-        || command.split_once(&call).is_some_and(|(before, _)| {
-            before.trim_end_matches(['"', '\'']).rsplit(['/', ' ', '"', '\'']).next() == Some("tenter")
-        })
+    let by_hand = || {
+        let script = shell::analyze(command, "/", &NoLinks);
+        let mut commands = script.commands.iter().filter(|command| !matches!(command.name.as_str(), "exec" | "env"));
+        let (Some(only), None, true) = (commands.next(), commands.next(), script.complete) else { return false };
+        let words = only.arguments.iter().map(|word| word.text.as_str());
+        only.program.text.rsplit('/').next() == Some("tenter") && words.take(2).eq(["hook", site.agent.name])
+    };
+    (is_generated(command) && command.starts_with("command -v ")) || (command.contains(" hook ") && by_hand())
 }
 
 impl Terms {

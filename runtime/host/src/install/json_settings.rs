@@ -78,13 +78,21 @@ fn find<'a>(site: &Site, root: &'a Object<'a>) -> Vec<Ours<'a>> {
                     .collect(),
                 None => vec![(item, None)],
             };
+            let matcher = item.as_object().and_then(|group| group.get_string("matcher"));
+            let narrows = matcher.is_some_and(|matcher| !matches!(&*matcher.value, "" | "*" | ".*"));
             for (handler, inner) in handlers {
                 let entry = serde_json::Value::from(handler.clone());
                 if let Some(line) =
                     entry["command"].as_str().or(entry["bash"].as_str()).filter(|line| command::runs_tenter(site, line))
                 {
                     let (event, position) = (event.name.as_str().into(), (item_at, inner.map_or(0, |(_, at)| at)));
-                    let registration = Registration { event, command: line.into(), position, entry: entry.clone() };
+                    let registration = Registration {
+                        event,
+                        command: line.into(),
+                        position,
+                        entry: entry.clone(),
+                        is_narrowed: narrows && inner.is_some(),
+                    };
                     found.push(Ours {
                         registration,
                         path: outer.into_iter().chain(inner).collect(),
@@ -131,7 +139,7 @@ fn next_edit(site: &Site, text: &str, handlers: &[Handler]) -> Result<Option<Edi
         let is_repeat = found[..index].iter().any(|earlier| earlier.registration.event == ours.registration.event);
         match handlers
             .iter()
-            .find(|handler| handler.event == ours.registration.event && !is_repeat)
+            .find(|handler| handler.event == ours.registration.event && !is_repeat && !ours.registration.is_narrowed)
             .map(entry)
             .map(|entry| entry.to_json())
         {

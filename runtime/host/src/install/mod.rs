@@ -4,16 +4,17 @@ mod command;
 mod json_settings;
 mod other_settings;
 
-pub(crate) use command::is_generated;
-pub use command::{INSTALL_COMMAND, Terms};
+pub(crate) use command::{Terms, is_generated};
 
-use crate::{Error, Folders, Layer, Policy, files};
+use crate::{Entry, Error, Folders, Layer, Policy, files};
+use std::sync::Arc;
 use std::time::Duration;
 use tenter_core::agents::{self, Agent, EventRow, Format, Handler, Registered, Setup};
 use tenter_core::{EventKind, paths};
 
 /// Between the sum of the hooks' limits and the deadline, for compiling and for hooks added later.
 const HEADROOM: Duration = Duration::from_secs(10);
+pub(crate) const MAX_SETTINGS_BYTES: u64 = 16 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -46,6 +47,8 @@ pub struct Registration {
     pub entry: serde_json::Value,
     /// Its group's place among the event's, and its own in the group.
     pub position: (usize, usize),
+    /// Its group has a `matcher`, which keeps some events from it.
+    pub is_narrowed: bool,
 }
 
 impl Site {
@@ -81,15 +84,24 @@ impl Site {
 
     /// The deadline that this event's hooks need, and that the agent will wait for.
     pub fn deadline(&self, policy: &Policy, kind: EventKind) -> Duration {
-        // What is committed with a project must not depend on one user's own hooks.
+        // A deadline that is committed with a project must not depend on one user's own hooks.
         let counted =
             policy.entries().iter().filter(|entry| self.scope == Scope::User || entry.layer == Layer::Project);
-        let listens = |entry: &&std::sync::Arc<crate::Entry>| {
-            entry.hook.listens_to(kind) && !entry.run_by.contains(&self.agent.name)
-        };
-        let needed: Duration = counted.filter(listens).map(|entry| entry.hook.limits.time()).sum();
+        let needed = self.time_of(counted, kind);
         let wanted = crate::Options::DEADLINE.max(Duration::from_secs((needed + HEADROOM).as_secs()));
         (self.setup().patience)(kind).map_or(wanted, |patience| wanted.min(patience - command::margin(patience)))
+    }
+
+    /// What those of `entries` that run for this event may take together.
+    pub(crate) fn time_of<'a>(&self, entries: impl Iterator<Item = &'a Arc<Entry>>, kind: EventKind) -> Duration {
+        entries.filter(|entry| entry.runs_for(self.agent.name, kind)).map(|entry| entry.hook.limits.time()).sum()
+    }
+
+    /// Whether it is registered so that someone without tenter is only told.
+    pub fn is_optional(&self) -> bool {
+        let gate = &self.agent.events[0];
+        let terms = |registration: &Registration| Terms::of(self, gate, &registration.command);
+        self.registrations().iter().flatten().filter_map(terms).any(|terms| terms.optional)
     }
 
     /// The events to register for.
@@ -97,10 +109,9 @@ impl Site {
         let is_wanted = |row: &&EventRow| match row.registered {
             Registered::Always => true,
             Registered::Checkpoint if policy.may_withhold() => true,
-            Registered::OnDemand | Registered::Checkpoint => policy
-                .entries()
-                .iter()
-                .any(|entry| entry.hook.listens_to(row.kind) && !entry.run_by.contains(&self.agent.name)),
+            Registered::OnDemand | Registered::Checkpoint => {
+                policy.entries().iter().any(|entry| entry.runs_for(self.agent.name, row.kind))
+            }
             Registered::Never => false,
         };
         self.agent.events.iter().filter(is_wanted).collect()
@@ -121,8 +132,7 @@ impl Site {
         let changed = self.write(&[])?;
         // Folders that are left empty were most likely made for this.
         let is_folder = matches!(self.setup().format, Format::Scripts);
-        let folders = std::iter::successors(Some(self.path.as_str()), |path| Some(paths::split(path).0))
-            .skip(usize::from(!is_folder));
+        let folders = paths::ancestors(&self.path).skip(usize::from(!is_folder));
         let depth = self.setup().project_path.matches('/').count() + usize::from(is_folder);
         let _ = folders.take(depth).try_for_each(std::fs::remove_dir);
         Ok(changed)
@@ -131,7 +141,9 @@ impl Site {
     pub fn registrations(&self) -> Result<Vec<Registration>, Error> {
         let text = || {
             Ok::<_, Error>(
-                files::read_text(&self.path, 16 << 20).map_err(Error::file("read", &self.path))?.unwrap_or_default(),
+                files::read_text(&self.path, MAX_SETTINGS_BYTES)
+                    .map_err(Error::file("read", &self.path))?
+                    .unwrap_or_default(),
             )
         };
         match self.setup().format {
@@ -165,5 +177,6 @@ impl Site {
 }
 
 fn seems_generated(path: &str) -> bool {
-    files::read(path, 16 << 20).is_ok_and(|(bytes, _)| memchr::memmem::find(&bytes, command::MARK.as_bytes()).is_some())
+    files::read(path, MAX_SETTINGS_BYTES)
+        .is_ok_and(|(bytes, _)| memchr::memmem::find(&bytes, command::MARK.as_bytes()).is_some())
 }

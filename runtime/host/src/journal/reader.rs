@@ -3,8 +3,11 @@
 use super::{FILES, Query, Record, file_path};
 use crate::{Error, Folders};
 use std::fs::File;
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
-use std::os::unix::fs::MetadataExt;
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::{FileExt, MetadataExt};
+
+/// A file is read from its end, this much at a time.
+const BLOCK: u64 = 64 << 10;
 
 pub struct Reader {
     folder: String,
@@ -39,7 +42,7 @@ impl Reader {
             query.needles().iter().map(|needle| memchr::memmem::Finder::new(needle).into_owned()).collect();
         let (mut found, mut seen) = (Vec::new(), Vec::new());
         for age in 0..FILES {
-            let mut file = match File::open(file_path(&self.folder, age)) {
+            let file = match File::open(file_path(&self.folder, age)) {
                 Err(error) if error.kind() == ErrorKind::NotFound => continue,
                 other => other?,
             };
@@ -49,18 +52,33 @@ impl Reader {
                 continue;
             }
             let resumed = last.filter(|(known, _)| *known == inode).map(|(_, offset)| offset);
-            let (start, mut bytes) = (file.seek(SeekFrom::Start(resumed.unwrap_or(0)))?, Vec::new());
-            file.read_to_end(&mut bytes)?;
-            bytes.truncate(memchr::memrchr(b'\n', &bytes).map_or(0, |end| end + 1));
+            let start = resumed.unwrap_or(0);
+            let (mut end, mut whole_end, mut bytes) = (file.metadata()?.len(), None, Vec::new());
+            while end > start && found.len() < limit {
+                // `bytes` keeps the part of a line that the block before began with.
+                let length = (end - start).min(BLOCK.max(bytes.len() as u64));
+                end -= length;
+                bytes.splice(..0, std::iter::repeat_n(0, length as usize));
+                file.read_exact_at(&mut bytes[..length as usize], end)?;
+                if whole_end.is_none() {
+                    // A last line without its line break is still being written.
+                    bytes.truncate(memchr::memrchr(b'\n', &bytes).map_or(0, |last| last + 1));
+                    whole_end = (!bytes.is_empty()).then(|| end + bytes.len() as u64);
+                }
+                let first = if end == start { 0 } else { memchr::memchr(b'\n', &bytes).unwrap_or(bytes.len()) };
+                let is_wanted =
+                    |text: &&[u8]| !text.is_empty() && needles.iter().all(|needle| needle.find(text).is_some());
+                let lines =
+                    Some(&bytes[first..]).filter(is_wanted).into_iter().flat_map(lines_backwards).filter(is_wanted);
+                let records =
+                    lines.filter_map(|line| serde_json::from_slice(line).inspect_err(|_| self.damaged_lines += 1).ok());
+                found.extend(records.filter(|record| query.admits(record)).take(limit - found.len()));
+                bytes.truncate(first);
+            }
             if seen.is_empty() {
-                self.position = Some((file, start + bytes.len() as u64));
+                self.position = Some((file, whole_end.unwrap_or(if limit == 0 { end } else { start })));
             }
             seen.push(inode);
-            let lines = lines_backwards(&bytes)
-                .filter(|line| !line.is_empty() && needles.iter().all(|needle| needle.find(line).is_some()));
-            let records =
-                lines.filter_map(|line| serde_json::from_slice(line).inspect_err(|_| self.damaged_lines += 1).ok());
-            found.extend(records.filter(|record| query.admits(record)).take(limit - found.len()));
             if found.len() == limit || resumed.is_some() {
                 break;
             }

@@ -5,6 +5,7 @@
 #[cfg(target_os = "linux")]
 mod confine;
 mod heap;
+pub mod last_resort;
 mod stacks;
 #[cfg(target_os = "linux")]
 mod syscalls;
@@ -18,7 +19,7 @@ use rustix::io::FdFlags;
 use rustix::process::{Pid, Resource, Rlimit, Signal};
 use std::fs::File;
 use std::io;
-use std::os::fd::{AsRawFd, BorrowedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
@@ -108,6 +109,20 @@ pub fn ran_into_limit(status: ExitStatus) -> bool {
     matches!(status.signal(), Some(libc::SIGALRM | libc::SIGABRT))
 }
 
+/// As a shell reports it.
+pub fn exit_code(status: ExitStatus) -> i32 {
+    status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0))
+}
+
+/// Appends what is in a pipe now, without waiting for more.
+pub fn drain(pipe: &impl AsFd, bytes: &mut Vec<u8>) {
+    let start = bytes.len();
+    bytes.resize(start + rustix::io::ioctl_fionread(pipe).unwrap_or(0) as usize, 0);
+    let count = rustix::io::read(pipe, &mut bytes[start..]).unwrap_or(0);
+    bytes.truncate(start + count);
+}
+
+/// 0 is no group.
 pub fn kill_group(leader: u32) {
     if let Some(group) = Pid::from_raw(leader as i32) {
         let _ = rustix::process::kill_process_group(group, Signal::KILL);

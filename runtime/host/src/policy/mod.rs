@@ -55,6 +55,8 @@ pub struct Entry {
     pub file_key: String,
     /// The agents that run this included hook themselves.
     pub run_by: &'static [&'static str],
+    /// In a replay, where its code was before it was copied.
+    pub(crate) recorded_code: Option<String>,
     canonical: Canonical,
 }
 
@@ -102,10 +104,8 @@ impl Policy {
         self.files.push(path.into());
         let loaded = match files::read_text(path, config::MAX_CONFIG_BYTES) {
             Ok(Some(text)) => self.add_text(layer, path, text),
-            Ok(None) if std::fs::read_link(path).is_ok() => {
-                Err(ConfigError::new(path, None, "it is a link to nothing"))
-            }
-            Ok(None) => Ok(()),
+            Ok(None) => files::dangling_link(path)
+                .map_or(Ok(()), |link| Err(ConfigError::new(link, None, "it is a link to nothing"))),
             Err(error) => Err(ConfigError::new(path, None, error)),
         };
         self.broken.extend(loaded.err().map(|error| (layer, error)));
@@ -139,11 +139,11 @@ impl Policy {
         let file_key =
             if layer == Layer::Project { paths::relative(&hook.file, &self.project.root) } else { &hook.file }.into();
         let roots = self.project.in_every_worktree(&self.base_of(layer, &hook.file));
-        self.entries.push(Arc::new(Entry { hook, layer, roots, file_key, run_by, canonical }));
+        self.entries.push(Arc::new(Entry { hook, layer, roots, file_key, run_by, recorded_code: None, canonical }));
     }
 
     /// Adds another policy's entry, as trusted, with other roots.
-    pub(crate) fn adopt(&mut self, entry: &Entry, roots: Vec<String>, place: &str) {
+    pub(crate) fn adopt(&mut self, entry: &Entry, roots: Vec<String>, place: &str, recorded_code: Option<String>) {
         let mut hook = entry.hook.clone();
         hook.origin = Some(place.into());
         let (file_key, canonical) = (entry.file_key.clone(), Canonical::Known(String::new()));
@@ -153,12 +153,13 @@ impl Policy {
             roots,
             file_key,
             run_by: entry.run_by,
+            recorded_code,
             canonical,
         }));
     }
 
     /// Whether some hook may replace or withhold a tool's result.
-    pub(crate) fn may_withhold(&self) -> bool {
+    pub fn may_withhold(&self) -> bool {
         let kind = tenter_core::EventKind::PostTool;
         self.entries.iter().any(|entry| entry.hook.enabled && entry.hook.guards(kind))
     }
@@ -191,6 +192,18 @@ impl Policy {
         &self.broken
     }
 
+    /// Whether a hook may run a program or send a request, for which alone Tokio's I/O driver is needed.
+    pub fn needs_io(&self, kind: tenter_core::EventKind) -> bool {
+        let reaches_out =
+            |hook: &Hook| hook.source.native().is_some() || !hook.grant.exec.is_empty() || !hook.grant.http.is_empty();
+        self.entries.iter().any(|entry| entry.hook.listens_to(kind) && reaches_out(&entry.hook))
+    }
+
+    /// For work that must not be done on a part of the config.
+    pub fn require_whole(&self) -> Result<(), ConfigError> {
+        self.broken.first().map_or(Ok(()), |(_, error)| Err(error.clone()))
+    }
+
     pub(crate) fn own_files(&self, scene: &crate::scene::Scene) -> &Arc<OwnFiles> {
         self.own_files.get_or_init(|| Arc::new(OwnFiles::new(self, scene)))
     }
@@ -207,6 +220,11 @@ fn check_builtin(hook: &Hook) -> Result<(), ConfigError> {
 }
 
 impl Entry {
+    /// Whether tenter runs it for this event of this agent.
+    pub(crate) fn runs_for(&self, agent: &str, kind: tenter_core::EventKind) -> bool {
+        self.hook.listens_to(kind) && !self.run_by.contains(&agent)
+    }
+
     pub fn anchors<'a>(&'a self, folders: &'a Folders) -> Anchors<'a> {
         Anchors { roots: &self.roots, home: folders.home.as_deref() }
     }

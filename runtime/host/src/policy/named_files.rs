@@ -2,6 +2,7 @@
 
 use super::Entry;
 use crate::Folders;
+use crate::script_files::{Script, Started};
 use tenter_core::paths::{self, Locator};
 use tenter_core::shell::{self, Access, Certainty, Command};
 
@@ -29,11 +30,16 @@ impl Entry {
     }
 
     /// The files that it runs, when it starts in `folder`.
-    pub(crate) fn scripts(&self, folder: &str, folders: &Folders) -> Vec<String> {
-        self.code_file(folders)
-            .into_iter()
-            .chain(self.commands(folder, folders).into_iter().filter_map(|command| command.script))
-            .collect()
+    pub(crate) fn scripts(&self, folder: &str, folders: &Folders) -> Vec<Script> {
+        let own = self.code_file(folders).map(|path| Script { path, started: Started::ByTenter });
+        let named = |command: Command| {
+            let path = command.script?;
+            let is_program = command.program.text.contains('/') && paths::split(&path).1 == command.name;
+            Some(Script { path, started: if is_program { Started::AsProgram } else { Started::ByInterpreter } })
+        };
+        let mut scripts: Vec<_> = self.commands(folder, folders).into_iter().filter_map(named).collect();
+        scripts.extend(own);
+        scripts
     }
 
     /// Every path that a word of its lines could be, but for those that the lines write to: a log is not code.

@@ -40,13 +40,21 @@ impl OwnFiles {
     pub fn settings(&self) -> &[String] {
         self.settings.get_or_init(|| {
             let bases = [Some(&self.root), self.folders.home.as_ref()].into_iter().flatten();
-            let agents =
-                bases.flat_map(|base| protected::AGENT_HOOK_SETTINGS.iter().map(|file| paths::join(base, file)));
+            let exists = |path: &String| std::fs::exists(path).unwrap_or(false);
+            let top = |file: &&'static str| file.split('/').next().unwrap_or_default();
+            let agents = bases.flat_map(|base| {
+                let by_folder = protected::AGENT_HOOK_SETTINGS.chunk_by(move |one, next| top(one) == top(next));
+                let present = by_folder.filter(move |files| exists(&paths::join(base, top(&files[0]))));
+                present.flatten().map(|file| paths::join(base, file))
+            });
             let own = self.named.iter().chain(&self.folders.machine).chain(&self.folders.config).cloned();
-            own.chain(agents.filter(|file| std::fs::exists(file).unwrap_or(false)))
-                .flat_map(|file| [files::resolve(&file), paths::normalize(&file)])
-                .collect()
+            own.chain(agents.filter(exists)).flat_map(|file| [files::resolve(&file), paths::normalize(&file)]).collect()
         })
+    }
+
+    /// The names of the config files and hooks' code, and of the folders that they are in.
+    pub fn last_names(&self) -> impl Iterator<Item = &str> {
+        self.named.iter().flat_map(|file| file.rsplit('/').take(2)).filter(|name| !matches!(*name, "" | "." | ".."))
     }
 
     pub fn is_private(&self, path: &str) -> bool {

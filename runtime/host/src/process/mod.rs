@@ -2,13 +2,16 @@
 
 mod reach;
 
+use crate::os::last_resort::RUNNING_GROUP;
 use crate::sandbox::Invocation;
+use crate::script_files::Script;
 use crate::{capabilities, os};
 use std::io::{self, ErrorKind};
 use std::os::fd::AsFd;
 use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitStatus, Stdio};
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::Instant;
 use tenter_core::decide::Failure;
 use tenter_core::paths;
@@ -30,7 +33,7 @@ pub struct Extras<'a> {
     /// Where it starts.
     pub folder: &'a str,
     /// Files that it is to run, and so may read.
-    pub scripts: Vec<String>,
+    pub scripts: Vec<Script>,
     /// Whether it gets a temporary folder, as a shell needs for a long here-document.
     pub scratch: bool,
 }
@@ -77,8 +80,9 @@ impl Job {
         if hook.unconfined {
             command.process_group(0);
         } else {
-            let mut confinement = reach::confinement(invocation, program, &extras.scripts, deadline)
-                .ok_or_else(|| invocation.timed_out())?;
+            let scripts: Vec<_> = extras.scripts.iter().map(|script| script.path.clone()).collect();
+            let mut confinement =
+                reach::confinement(invocation, program, &scripts, deadline).ok_or_else(|| invocation.timed_out())?;
             confinement.read.extend(scratch_path.clone());
             confinement.write.extend(scratch_path);
             os::confine(&mut command, &confinement).map_err(|error| {
@@ -109,6 +113,7 @@ impl Job {
             .stderr(Stdio::piped());
         let mut child = tokio::process::Command::from(self.command).spawn()?;
         let mut group = Group(child.id());
+        RUNNING_GROUP.store(group.0.unwrap_or(0), SeqCst);
         let (stdin, mut out_pipe, mut error_pipe) =
             (child.stdin.take(), child.stdout.take().expect("piped"), child.stderr.take().expect("piped"));
         let (mut stdout, mut stderr) = (Captured::default(), Captured::default());
@@ -141,13 +146,13 @@ struct Group(Option<u32>);
 impl Drop for Group {
     fn drop(&mut self) {
         self.0.into_iter().for_each(os::kill_group);
+        RUNNING_GROUP.store(0, SeqCst);
     }
 }
 
 impl Finished {
-    /// As a shell reports it.
     pub fn code(&self) -> i32 {
-        self.status.code().unwrap_or_else(|| 128 + self.status.signal().unwrap_or(0))
+        os::exit_code(self.status)
     }
 }
 
@@ -167,10 +172,7 @@ impl Captured {
 
     /// Takes what is in the pipe now. Something left in the background may hold it open for ever.
     fn drain(&mut self, pipe: &impl AsFd) {
-        let start = self.bytes.len();
-        self.bytes.resize(start + rustix::io::ioctl_fionread(pipe).unwrap_or(0) as usize, 0);
-        let count = rustix::io::read(pipe, &mut self.bytes[start..]).unwrap_or(0);
-        self.bytes.truncate(start + count);
+        os::drain(pipe, &mut self.bytes);
         self.keep_end();
     }
 
@@ -191,9 +193,10 @@ pub fn find_program(name: &str, folder: &str, home: Option<&str>) -> io::Result<
     if name.contains('/') {
         return Ok(paths::absolute(name, folder, home));
     }
-    let is_program = |path: &String| {
-        std::fs::metadata(path).is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
-    };
-    let found = search_path().iter().map(|folder| paths::join(folder, name)).find(is_program);
+    let found = search_path().iter().map(|folder| paths::join(folder, name)).find(|path| is_executable(path));
     found.ok_or_else(|| io::Error::new(ErrorKind::NotFound, "it is not in PATH"))
+}
+
+pub fn is_executable(path: &str) -> bool {
+    std::fs::metadata(path).is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
 }

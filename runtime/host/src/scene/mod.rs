@@ -22,7 +22,7 @@ const START: Duration = Duration::from_secs(1_735_689_600);
 /// A hook that reads the clock in a loop would fill the recording.
 const MAX_READINGS: usize = 10_000;
 /// How much of a folder is matched against a wildcard in a command line.
-pub const MAX_LISTED: usize = 20_000;
+const MAX_LISTED: usize = 20_000;
 
 #[derive(Clone)]
 pub struct Scene {
@@ -123,9 +123,9 @@ impl Scene {
     pub fn changed_files(&self) -> std::collections::BTreeMap<String, world::Bytes> {
         let Some(play) = self.recording() else { return Default::default() };
         let changed = |(path, node): (&String, &world::Node)| {
-            let now =
-                world::Bytes(files::read(path, recording_disk::MAX_CONTENT).ok().filter(|_| node.content.is_some())?.0);
-            (node.content.as_ref() != Some(&now)).then(|| (path.clone(), now))
+            let before = node.content.as_ref()?;
+            let now = world::Bytes(files::read(path, recording_disk::MAX_CONTENT).ok()?.0);
+            (*before != now).then(|| (path.clone(), now))
         };
         play.world.files.iter().filter_map(changed).collect()
     }
@@ -155,11 +155,14 @@ impl Locator for Scene {
         self.kind_of(path) == Some(Kind::File)
     }
 
-    fn list(&self, folder: &str) -> Vec<String> {
-        let mut names: Vec<_> =
-            self.disk().list(&self.resolve(folder), MAX_LISTED).into_iter().flatten().map(|(name, _)| name).collect();
+    fn list(&self, folder: &str) -> Option<Vec<String>> {
+        let entries = match self.disk().list(&self.resolve(folder), MAX_LISTED) {
+            Err(error) if error.kind() == std::io::ErrorKind::OutOfMemory => return None,
+            other => other.unwrap_or_default(),
+        };
+        let mut names: Vec<_> = entries.into_iter().map(|(name, _)| name).collect();
         names.sort();
-        names
+        Some(names)
     }
 }
 

@@ -23,7 +23,7 @@ pub async fn url(text: &str, progress: Progress<'_>) -> Result<Vec<u8>, String> 
     if url.scheme() != "https" && !is_loopback(&url) {
         return Err(PLAIN_HTTP.into());
     }
-    // A server elsewhere may not send the request back to this machine.
+    // A server elsewhere may not send the request on in plain HTTP, even to this machine.
     let is_local = is_loopback(&url);
     let redirects = redirect::Policy::custom(move |attempt| {
         match attempt.url().scheme() == "https" || (is_local && is_loopback(attempt.url())) {

@@ -7,8 +7,7 @@ mod registry;
 
 pub use registry::publish;
 
-use crate::files::{self, Durability};
-use crate::{Entry, Error, Folders, Inspection};
+use crate::{Entry, Error, Folders, Inspection, files};
 use std::time::Duration;
 use tenter_core::config::{Digest, Grant, Source};
 use tenter_core::paths;
@@ -65,7 +64,7 @@ impl Fetched {
             return if self.is_remote { Err(Error::NoFolder("fetched components")) } else { Ok(()) };
         };
         files::private_folder(paths::split(&path).0)
-            .and_then(|()| files::replace(&path, &self.bytes, 0o600, Durability::Disk))
+            .and_then(|()| files::put(&path, &self.bytes))
             .map_err(Error::file("write", &path))
     }
 

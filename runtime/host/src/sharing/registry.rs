@@ -40,14 +40,18 @@ impl Registry {
     }
 
     fn explain(&self, error: OciDistributionError) -> String {
-        let text = with_causes(&error);
-        let is_refusal = matches!(
-            error,
-            OciDistributionError::UnauthorizedError { .. } | OciDistributionError::AuthenticationFailure(_)
-        );
-        match is_refusal || text.contains("401") {
+        let is_refusal = match &error {
+            OciDistributionError::UnauthorizedError { .. } | OciDistributionError::AuthenticationFailure(_) => true,
+            OciDistributionError::ServerError { code, .. } => *code == 401,
+            OciDistributionError::RequestError(error) => error.status().is_some_and(|status| status == 401),
+            OciDistributionError::RegistryError { envelope, .. } => {
+                envelope.errors.iter().any(|error| error.code == oci_client::errors::OciErrorCode::Unauthorized)
+            }
+            _ => false,
+        };
+        match is_refusal {
             true => format!("the registry did not let you in. Run `docker login {}`", self.image.registry()),
-            false => text,
+            false => tenter_core::text::one_line(&with_causes(&error), 400),
         }
     }
 }

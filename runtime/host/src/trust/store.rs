@@ -75,6 +75,11 @@ impl Approved {
         keys.chain(changed_files.map(|(file, _)| format!("The content of {file} has changed."))).collect()
     }
 
+    pub fn differs_only_in_code(&self, pin: &Pin) -> bool {
+        let is_known = |(file, digest)| self.files.get(file) == Some(digest) || Some(digest) == pin.code.as_ref();
+        self.entry == pin.entry && self.files.keys().eq(pin.files.keys()) && pin.files.iter().all(is_known)
+    }
+
     fn is_for(&self, entry: &Entry) -> bool {
         self.file == entry.file_key && self.name == entry.hook.name
     }

@@ -3,11 +3,11 @@
 use crate::commands::{compile, inspect, sharing};
 use crate::print::{self, say};
 use crate::session::Session;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Value, json};
 use tenter_core::dialects::{self, Dialect};
 use tenter_core::tools::ActionKind;
-use tenter_core::{EventKind, Manifest, config};
+use tenter_core::{EventKind, config};
 use tenter_host::sharing::Fetched;
 use tenter_host::{Inspection, Layer, edit};
 
@@ -89,29 +89,26 @@ pub fn run(arguments: &Args) -> Result<()> {
     let on = given_events
         .or(manifest.as_ref().map(|manifest| manifest.on.clone()))
         .context("say when it runs, with --on or --type")?;
-    manifest
-        .iter()
-        .filter(|manifest| component.is_some() && manifest.grant.is_empty())
-        .for_each(inspect::show_manifest);
-    let grant = manifest
-        .as_ref()
-        .filter(|manifest| !manifest.grant.is_empty())
-        .map(|manifest| accept(manifest, arguments.yes))
-        .transpose()?;
+    let grant = manifest.as_ref().map(|manifest| &manifest.grant).filter(|grant| !grant.is_empty());
+    manifest.iter().filter(|_| component.is_some() || grant.is_some()).for_each(inspect::show_manifest);
     let is_native = command.is_some() || script.is_some() || !run.is_empty();
     let dialect = arguments
         .dialect
         .map(|dialect| dialect.name)
         .or((arguments.r#type.is_some() && is_native).then_some("airmouse"));
     // AirMouse ignores the tool of an event that has none, and `*` is every tool.
-    let tools: Vec<_> =
-        arguments.tool.iter().filter(|tool| *tool != "*" && on.iter().any(|kind| kind.has_tool())).collect();
+    let has_filter = on.iter().any(|kind| kind.has_tool()) && !arguments.tool.iter().any(|tool| tool == "*");
+    let tools = if has_filter { &arguments.tool[..] } else { &[] };
     let settings = arguments
         .settings
         .as_deref()
         .map(serde_json::from_str::<Value>)
         .transpose()
         .context("--settings is not JSON")?;
+    if let Some((manifest, settings)) = manifest.as_ref().zip(settings.as_ref()) {
+        manifest.check_settings(settings).map_err(|cause| anyhow!("`{}` {cause}", manifest.name))?;
+    }
+    ensure!(grant.is_none() || arguments.yes || print::confirm("Grant this?")?, "nothing was changed");
     let from_config = |file: Option<String>| file.map(|file| session.path_for_config(&editor, &file));
     let list = |items: Value| if items == json!([]) { Value::Null } else { items };
 
@@ -144,11 +141,4 @@ pub fn run(arguments: &Args) -> Result<()> {
     let session = Session::here()?;
     session.approve_own(|entry| entry.hook.file == editor.path && entry.hook.name == name)?;
     compile::ahead(&session).map(drop)
-}
-
-/// The grant that a manifest asks for, if the user agrees to it.
-pub fn accept(manifest: &Manifest, yes: bool) -> Result<config::Grant> {
-    inspect::show_manifest(manifest);
-    ensure!(yes || print::confirm("Grant this?")?, "nothing was changed");
-    Ok(manifest.grant.clone())
 }

@@ -24,9 +24,7 @@ pub struct Args {
 
 pub fn run(arguments: &Args) -> Result<()> {
     let session = Session::here()?;
-    if let Some((_, error)) = session.policy.broken().first() {
-        return Err(error.clone().into());
-    }
+    session.policy.require_whole()?;
     let is_meant = |entry: &Entry| arguments.name.as_ref().is_none_or(|name| *name == entry.hook.name);
     let pinned: Vec<_> =
         session.policy.entries().iter().filter(|entry| entry.hook.digest.is_some() && is_meant(entry)).collect();
@@ -62,7 +60,9 @@ fn update(session: &Session, entry: &Entry, arguments: &Args) -> Result<()> {
     ensure!(arguments.yes || print::confirm("Update it?")?, "`{}` was left as it was", hook.name);
 
     let approvals = session.runtime.approvals(&session.policy)?;
-    let standing = session.runtime.judge(&session.policy, entry, &approvals)?.standing;
+    let judged = session.runtime.judge(&session.policy, entry, &approvals)?;
+    let has_only_new_code =
+        approvals.of(entry).zip(judged.pin).is_some_and(|(old, pin)| old.differs_only_in_code(&pin));
     new.keep(folders)?;
     let moved = moved.map(|place| session.path_for_config(&editor, &place));
     let mut changes = edit::table([("wasm", json!(moved)), ("digest", json!(new.digest())), ("grant", json!(grant))]);
@@ -72,7 +72,7 @@ fn update(session: &Session, entry: &Entry, arguments: &Args) -> Result<()> {
     )?;
     say!("Updated `{}` in {}.", hook.name, plain(&hook.file));
     // The rest of an entry that was never approved has still not been reviewed.
-    if matches!(standing, Standing::Approved | Standing::Bare) {
+    if has_only_new_code || matches!(judged.standing, Standing::Approved | Standing::Bare) {
         Session::here()?.approve_own(|updated| updated.hook.file == hook.file && updated.hook.name == hook.name)?;
     }
     Ok(())

@@ -65,17 +65,14 @@ pub fn run(arguments: &Args) -> Result<ExitCode> {
                 never = wind_down => never,
             }
         };
-        let code = match signals.supervise(id, end).await {
-            Ok(status) => {
-                // Its last responses may still be on their way.
-                let _ = tokio::time::timeout(GRACE, server_closed).await;
-                proxy.settle().await;
-                child::exit_code(status?)
-            }
-            Err(signal) => signal.exit_code(),
-        };
+        let (status, signal) = signals.supervise(id, end).await;
+        if signal.is_none() {
+            // Its last responses may still be on their way.
+            let _ = tokio::time::timeout(GRACE, server_closed).await;
+            proxy.settle().await;
+        }
         proxy.announce("stop").await;
-        Ok(ExitCode::from(code))
+        Ok(ExitCode::from(child::exit_code(status.transpose()?, signal)))
     })?
 }
 

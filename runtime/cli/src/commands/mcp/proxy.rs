@@ -40,7 +40,8 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// The same id may be spelled in more than one way.
 fn key(id: &Json) -> String {
-    id.get::<f64>().map_or_else(|| format!("\"{}", id.to_text()), |number| number.to_string())
+    let number = id.get::<i128>().map(|whole| whole.to_string()).or_else(|| Some(id.get::<f64>()?.to_string()));
+    number.unwrap_or_else(|| format!("\"{}", id.to_text()))
 }
 
 impl Proxy {
@@ -82,9 +83,7 @@ impl Proxy {
         let Ok(message) = Object::from_bytes(line.clone()) else {
             // A more lenient server might still read it as a call.
             return match String::from_utf8_lossy(&line).replace('\\', "").contains("tools/call") {
-                true => to_client(
-                    br#"{"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"tenter cannot read this call"}}"#,
-                ),
+                true => refuse_unreadable("call", None),
                 false => self.to_server(&line),
             };
         };
@@ -112,7 +111,7 @@ impl Proxy {
         if let Some(messages) = batch(&line) {
             return messages.into_iter().for_each(|message| self.take_from_server(message));
         }
-        let Ok(message) = Object::from_bytes(line.clone()) else { return to_client(&line) };
+        let Ok(message) = Object::from_bytes(line.clone()) else { return self.take_unreadable(&line) };
         let id = message.member("id").filter(|_| message.member("method").is_none());
         let call = id.and_then(|id| lock(&self.calls).remove(&key(id)));
         if let Some(Call::Sent(call, contexts)) = call {
@@ -124,6 +123,24 @@ impl Proxy {
             let _ = self.server_name.set(name);
         }
         to_client(&line);
+    }
+
+    /// A more lenient client might read it as a result, which the hooks would not have seen. Plain logging passes.
+    fn take_unreadable(&self, line: &[u8]) {
+        let (text, mut calls) = (String::from_utf8_lossy(line), lock(&self.calls));
+        let is_sent = |call: &Call| matches!(call, Call::Sent(..));
+        if !text.contains('{') || !calls.values().any(is_sent) || !self.policy().may_withhold() {
+            drop(calls);
+            return to_client(line);
+        }
+        let mut ids = text.split("\"id\"").skip(1).filter_map(|rest| {
+            let mut values = serde_json::Deserializer::from_str(rest.trim_start().strip_prefix(':')?).into_iter();
+            values.next()?.ok().map(|id: serde_json::Value| Json::of(&id))
+        });
+        let id = ids.find(|id| calls.get(&key(id)).is_some_and(is_sent));
+        id.iter().for_each(|id| drop(calls.remove(&key(id))));
+        drop(calls);
+        refuse_unreadable("result", id);
     }
 
     fn start(&self, work: impl Future<Output = ()> + Send + 'static) {
@@ -210,6 +227,11 @@ impl Proxy {
     fn to_server(&self, message: &[u8]) {
         let _ = lock(&self.to_server).as_mut().map(|server| server.write_all(&terminated(message)));
     }
+}
+
+fn refuse_unreadable(what: &str, id: Option<Json>) {
+    let error = serde_json::json!({ "code": -32700, "message": format!("tenter cannot read this {what}: it is not valid JSON") });
+    to_client(serde_json::json!({ "jsonrpc": "2.0", "id": id, "error": error }).to_string().as_bytes());
 }
 
 fn to_client(message: &[u8]) {

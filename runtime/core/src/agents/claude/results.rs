@@ -4,7 +4,8 @@
 //! text goes into a copy of the old result from which all other text has been removed.
 
 use crate::ToolResult;
-use crate::agents::mcp::{self, each_string, same_shape};
+use crate::agents::mcp;
+use crate::agents::shapes::{each_string, forget_data_keys, same_shape};
 use crate::json::Json;
 use serde_json::Value;
 
@@ -22,7 +23,7 @@ pub fn of(original: Json) -> ToolResult {
 }
 
 fn read(original: &Json) -> String {
-    let value = original.get::<Value>().unwrap_or_default();
+    let value = original.to_value();
     let field = |pointer| value.pointer(pointer).and_then(Value::as_str);
     match (TEXT_FIELDS.into_iter().find_map(field), field("/stderr")) {
         (Some(text), None | Some("")) => text.into(),
@@ -32,7 +33,7 @@ fn read(original: &Json) -> String {
 }
 
 fn write(original: &Json, text: &str) -> Json {
-    let mut value = original.get::<Value>().unwrap_or_default();
+    let mut value = original.to_value();
     let first_of = |pointers: &[&'static str]| {
         pointers.iter().copied().find(|pointer| value.pointer(pointer).is_some_and(Value::is_string))
     };
@@ -43,6 +44,7 @@ fn write(original: &Json, text: &str) -> Json {
     {
         return Json::of(&new);
     }
+    forget_data_keys(&mut value, text);
     each_string(&mut value, &mut String::clear);
     if let Some(field) = text_field.or(other_field).and_then(|pointer| value.pointer_mut(pointer)) {
         *field = text.into();

@@ -1,16 +1,17 @@
 //! An agent reads a hook that crashes or hangs as permission to go on. So before anything can go wrong, an answer is put
 //! aside that a signal handler can send.
 
-#![allow(unsafe_code)]
-
 use std::ffi::c_int;
-use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering};
 use std::time::Duration;
 use tenter_core::agents::Reply;
 
 static REPLY: AtomicPtr<Reply> = AtomicPtr::new(std::ptr::null_mut());
 
-/// From now on a crash, or the passing of `time`, sends the reply last given to [`prepare`].
+/// The process group of the hook that is being waited for, or 0. One event runs one at a time.
+pub(crate) static RUNNING_GROUP: AtomicU32 = AtomicU32::new(0);
+
+/// From now on a crash, a request to end, or the passing of `time`, sends the reply last given to [`prepare`].
 pub fn arm(time: Duration) {
     let zero = libc::timeval { tv_sec: 0, tv_usec: 0 };
     let timer = libc::itimerval {
@@ -24,6 +25,13 @@ pub fn arm(time: Duration) {
         (action.sa_sigaction, action.sa_flags) = (on_signal as extern "C" fn(c_int) as usize, libc::SA_ONSTACK);
         for signal in [libc::SIGALRM, libc::SIGABRT, libc::SIGSEGV, libc::SIGBUS, libc::SIGILL] {
             libc::sigaction(signal, &action, std::ptr::null_mut());
+        }
+        for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGHUP] {
+            let mut old: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(signal, &action, &mut old);
+            if old.sa_sigaction == libc::SIG_IGN {
+                libc::sigaction(signal, &old, std::ptr::null_mut());
+            }
         }
         // A limit on file sizes is a failed write, not a reason to die.
         action.sa_sigaction = on_harmless_signal as extern "C" fn(c_int) as usize;
@@ -43,8 +51,9 @@ extern "C" fn on_signal(_: c_int) {
     give_up();
 }
 
-/// Sends the prepared reply, unless an answer is already on its way.
-pub fn give_up() {
+/// Sends the prepared reply, unless an answer is already on its way. No hook is left running without its time limit.
+pub fn give_up() -> ! {
+    super::kill_group(RUNNING_GROUP.load(Ordering::SeqCst));
     // SAFETY: the pointer is null, or comes from a box that is never freed.
     match unsafe { REPLY.load(Ordering::SeqCst).as_ref() } {
         Some(reply) => send(reply),
@@ -55,6 +64,8 @@ pub fn give_up() {
 
 /// Answers and ends the process at once. Nothing that is left is worth the time that it takes to free.
 pub fn send(reply: &Reply) -> ! {
+    // SAFETY: `alarm` has no preconditions. It keeps the deadline from cutting this answer short.
+    unsafe { libc::alarm(0) };
     REPLY.store(std::ptr::null_mut(), Ordering::SeqCst);
     for (descriptor, mut bytes) in [(1, reply.stdout.as_bytes()), (2, reply.stderr.as_bytes())] {
         while !bytes.is_empty() {
