@@ -1,4 +1,4 @@
-.PHONY: demo test test-agents lint bench builtins release setup guests
+.PHONY: demo test test-agents lint bench builtins hot-functions release setup guests
 .NOTPARALLEL:
 
 VENV := target/venv/bin
@@ -37,6 +37,10 @@ bench: setup guests
 
 builtins: setup
 	scripts/builtins.sh
+
+hot-functions: guests
+	cargo build --release --locked
+	scripts/hot-functions.sh
 
 release:
 	scripts/release.sh

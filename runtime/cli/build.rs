@@ -1,8 +1,9 @@
-//! Links `tenter` statically and at a fixed address where the toolchain can, which takes about a third off the time
-//! that an agent waits for each event.
+//! Links `tenter` for a quick start where the toolchain can, which about halves the time that an agent waits for each
+//! event: statically, at a fixed address, and with the code that an event runs in one place.
 //!
-//! The usual switch, `-C target-feature=+crt-static`, is one that only the person who builds can set, and `cargo install`
-//! would not. So the shared libraries that `std` asks for are shadowed by linker scripts that name the static ones.
+//! The usual switch for the first, `-C target-feature=+crt-static`, is one that only the person who builds can set, and
+//! `cargo install` would not. So the shared libraries that `std` asks for are shadowed by linker scripts that name the
+//! static ones.
 
 use std::path::Path;
 use std::process::Command;
@@ -10,6 +11,9 @@ use std::{env, fs, io};
 
 const SHARED: [&str; 7] = ["gcc_s", "util", "rt", "pthread", "m", "dl", "c"];
 const STATIC: [&str; 4] = ["libc.a", "libm.a", "libgcc_eh.a", "libgcc.a"];
+/// Those with parts in C, whose functions are not listed one by one.
+const HOT_LIBRARIES: [&str; 3] = ["tree_sitter*", "wasmtime-*", "c.a"];
+const HUGE_PAGE: usize = 2 << 20;
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-env-changed=TENTER_LINK_DYNAMICALLY");
@@ -29,10 +33,30 @@ fn main() -> io::Result<()> {
         fs::write(folder.join(format!("lib{name}.so")), format!("GROUP(\"{}\")\n", archives.join("\" \"")))?;
     }
     // Code can be mapped in huge pages only if it is aligned to them in the file.
-    for argument in [&format!("-L{}", folder.display()), "-no-pie", "-static", "-Wl,-z,max-page-size=0x200000"] {
+    for argument in
+        [&format!("-L{}", folder.display()), "-no-pie", "-static", &format!("-Wl,-z,max-page-size={HUGE_PAGE}")]
+    {
         println!("cargo::rustc-link-arg-bins={argument}");
     }
+    // gold and mold do not read such a script.
+    let has_usual_linker =
+        !["linker", "fuse-ld", "ld-path"].iter().any(|word| variable("CARGO_ENCODED_RUSTFLAGS").contains(word));
+    if variable("PROFILE") == "release" && has_usual_linker && variable("RUSTC_LINKER").is_empty() {
+        fs::write(folder.join("hot.ld"), hot_code_first())?;
+        println!("cargo::rustc-link-arg-bins=-Wl,-T,{}", folder.join("hot.ld").display());
+    }
     Ok(())
+}
+
+/// An event runs a tenth of the binary's code, and would otherwise fault in pages from all over it.
+fn hot_code_first() -> String {
+    let functions =
+        include_str!("hot-functions.txt").lines().map(|name| format!(".text.{name}* .text.unlikely.{name}*\n"));
+    let libraries = HOT_LIBRARIES.map(|name| format!("*/lib{name}:*(.text .text.*)\n"));
+    let (functions, libraries) = (String::from_iter(functions), libraries.concat());
+    format!(
+        "SECTIONS {{ .text.hot ALIGN({HUGE_PAGE}) : {{ *(.text.main {functions}) {libraries} }} }} INSERT BEFORE .text;\n"
+    )
 }
 
 fn output(program: &str, argument: &str) -> Option<String> {

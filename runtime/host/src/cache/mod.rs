@@ -145,7 +145,10 @@ fn load_entry(engine: &Engine, entry: &str) -> Option<Component> {
     (Identity::of(&fs::metadata(&path).ok()?).text() == seal).then_some(())?;
     // SAFETY: the file is in a folder that only this user can enter, and its seal shows it to be as `store_entry` wrote
     // it. Entries are replaced by renaming, so the mapping never changes under us.
-    unsafe { Component::deserialize_file(engine, path) }.ok()
+    let component = unsafe { Component::deserialize_file(engine, path) }.ok()?;
+    let image = component.image_range();
+    crate::os::advise_huge_pages(image.start.addr(), image.end.addr() - image.start.addr());
+    Some(component)
 }
 
 #[allow(unsafe_code)]

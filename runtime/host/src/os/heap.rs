@@ -3,12 +3,12 @@
 //! Loading a component makes thousands of small allocations on new pages, and in so short a life the first touch of
 //! each page is most of their cost. So they are laid end to end, on huge pages once there are enough to pay for one.
 
+use super::HUGE_PAGE;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ptr;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
-const HUGE_PAGE: usize = 2 << 20;
 /// Clearing one huge page takes as long as the faults for this much in small ones.
 const ON_SMALL_PAGES: usize = 256 << 10;
 /// The most that can go to waste. What does not fit comes from the system's allocator.

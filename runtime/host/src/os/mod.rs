@@ -25,6 +25,8 @@ use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
+const HUGE_PAGE: usize = 2 << 20;
+
 /// All that a confined program may reach. A folder stands for everything below it.
 #[derive(Debug, Default)]
 #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
@@ -66,11 +68,13 @@ pub fn read_code_in_huge_pages() {
 }
 
 #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
-fn advise_huge_pages(address: usize, length: usize) {
-    #[cfg(target_os = "linux")]
-    // SAFETY: this advice changes no memory's content.
-    unsafe {
-        libc::madvise(address as *mut _, length, libc::MADV_HUGEPAGE);
+pub fn advise_huge_pages(address: usize, length: usize) {
+    if length >= HUGE_PAGE {
+        #[cfg(target_os = "linux")]
+        // SAFETY: this advice changes no memory's content.
+        unsafe {
+            libc::madvise(address as *mut _, length, libc::MADV_HUGEPAGE);
+        }
     }
 }
 
