@@ -1,4 +1,4 @@
-.PHONY: demo test test-agents lint bench builtins hot-functions release setup guests
+.PHONY: demo test test-agents lint bench fuzz builtins hot-functions release setup guests
 .NOTPARALLEL:
 
 VENV := target/venv/bin
@@ -34,6 +34,9 @@ bench: setup guests
 	test -x target/tools/bin/clash || cargo install clash --version 0.7.2 --locked --root target/tools
 	cargo build --release --locked --package tenter --package tenter-bench
 	target/release/tenter-bench $(GROUPS)
+
+fuzz:
+	scripts/fuzz.sh $(SECONDS)
 
 builtins: setup
 	scripts/builtins.sh

@@ -11,8 +11,8 @@ use wasmtime::component::{Component, Linker, ResourceTable};
 use wasmtime::{Engine, Store};
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
-const CALLS: usize = 2000;
-const ROUNDS: usize = 41;
+const CALLS: usize = 5000;
+const ROUNDS: usize = 31;
 
 mod bare {
     wasmtime::component::bindgen!({ path: "../../wit", world: "hook", exports: { default: async } });
@@ -105,13 +105,19 @@ pub fn calls(report: &mut Report) -> Result<()> {
         Ok(())
     };
 
-    let mut samples = [const { Vec::new() }; 3];
+    let mut samples = [const { Vec::new() }; 4];
     for _ in 0..ROUNDS {
-        let round = [time(1, &instantiate_and_call)?, time(1, &dispatch)?, time(2, &dispatch)?];
+        let round = [
+            time(1, &instantiate_and_call)?,
+            time(1, &dispatch)?,
+            time(2, &dispatch)?,
+            time(2, &instantiate_and_call)?,
+        ];
         samples.iter_mut().zip(round).for_each(|(samples, time)| samples.push(time));
     }
-    let [bare, one_thread, two_threads] = samples.map(median);
+    let [bare, one_thread, two_threads, bare_two] = samples.map(median);
     report.figure("Bare pooled wasmtime, instantiate and call", &format!("{bare:.1} µs"));
+    report.figure("Bare pooled wasmtime, two threads, for each call", &format!("{bare_two:.1} µs"));
     report.figure("`Runtime::dispatch`, one thread", &format!("{one_thread:.1} µs"));
     report.figure("`Runtime::dispatch`, two threads, for each call", &format!("{two_threads:.1} µs"));
     let (before, rounds) = (footprint()?, 1_000_000 / (2 * CALLS));

@@ -1,9 +1,10 @@
 //! The same rule as a hook in each language, and on that language's usual runtime.
 
 use crate::measure::{Case, Report, median};
-use crate::project::{Scratch, no_js_hooks};
-use anyhow::Result;
+use crate::project::{Scratch, no_js_hooks, repository};
+use anyhow::{Result, ensure};
 use std::fs;
+use std::time::Instant;
 
 const DENIED: &str = "TypeScript";
 const SCRIPT: &str = "function onEvent(ctx) {
@@ -15,30 +16,55 @@ def on_event(ctx):
         return tenter.deny('Use TypeScript')";
 
 /// With this file as its hook, built if `key` is `wasm`.
-fn project(file: &str, source: &str, key: &str) -> Result<Scratch> {
+fn project(report: &mut Report, file: &str, source: &str, key: &str) -> Result<Scratch> {
     let scratch = Scratch::new("")?;
     fs::write(scratch.root().join(file), source)?;
     if key == "wasm" {
+        let start = Instant::now();
         scratch.run(&["build", file])?;
+        report.figure(
+            &format!("`tenter build {file}`, with compiling (once)"),
+            &format!("{:.1} s", start.elapsed().as_secs_f64()),
+        );
     }
     let code = if key == "wasm" { "hook.wasm" } else { file };
     scratch.run(&["hooks", "add", "--project", "--on", "pre-tool", &format!("--{key}"), code])?;
     Ok(scratch)
 }
 
+fn in_c() -> Result<Scratch> {
+    let (scratch, repository) = (Scratch::new("")?, repository());
+    let path = format!("{}:{}", repository.join("target/tools/bin").display(), std::env::var("PATH")?);
+    let zig = format!("{} -m ziglang", repository.join("target/venv/bin/python").display());
+    let mut build = std::process::Command::new(repository.join("guest-examples/no-sudo/build.sh"));
+    build.env("ZIG_GLOBAL_CACHE_DIR", scratch.home().join("zig"));
+    ensure!(build.arg(scratch.root().join("c.wasm")).env("PATH", path).env("ZIG", zig).status()?.success());
+    scratch.run(&["hooks", "add", "--project", "--on", "pre-tool", "--wasm", "c.wasm"])?;
+    Ok(scratch)
+}
+
 pub fn hooks(report: &mut Report) -> Result<()> {
-    let (script, built) = (project("hook.js", SCRIPT, "js")?, project("hook.js", SCRIPT, "wasm")?);
-    let (python, rust) = (project("hook.py", PYTHON, "wasm")?, Scratch::new(&no_js_hooks(1, ""))?);
-    let event = rust.write_event(100)?;
+    let (script, built) = (project(report, "hook.js", SCRIPT, "js")?, project(report, "hook.js", SCRIPT, "wasm")?);
+    let (python, rust) = (project(report, "hook.py", PYTHON, "wasm")?, Scratch::new(&no_js_hooks(1, ""))?);
+    let typed =
+        project(report, "hook.ts", &format!("export {}", SCRIPT.replace("ctx)", "ctx: tenter.Context)")), "wasm")?;
+    let (event, c) = (rust.write_event(100)?, in_c()?);
     let cases = [
         Case::new("A JavaScript script", script.hook(), &event, DENIED),
         Case::new("The same script, built", built.hook(), &event, DENIED),
+        Case::new("The same in TypeScript", typed.hook(), &event, DENIED),
+        Case::new(
+            "The example in C, which has a command parsed",
+            c.hook(),
+            &c.event("Bash", serde_json::json!({ "command": "sudo ls" }))?,
+            "sudo",
+        ),
         Case::new("A Python hook", python.hook(), &event, DENIED),
         Case::new("A Rust hook", rust.hook(), &event, DENIED),
         Case::new("The same rule in Node", rust.peer("node", "no-js.cjs"), &event, DENIED).slow(),
         Case::new("The same rule in CPython", rust.peer("/usr/bin/python3", "no_js.py"), &event, DENIED).slow(),
     ];
-    let [script, _, python, one_run, node, cpython] = report.race(200, cases)?;
+    let [script, _, _, _, python, one_run, node, cpython] = report.race(200, cases)?;
     report.at_least("Node / a script", node / script, 8.0);
     report.at_least("CPython / a Python hook", cpython / python, 3.0);
 

@@ -6,6 +6,7 @@ mod adapters;
 mod embedded;
 mod events;
 mod guards;
+mod interfaces;
 mod languages;
 mod measure;
 mod project;
@@ -25,6 +26,8 @@ const GROUPS: &[(&str, Group)] = &[
     ("command", adapters::command_hook),
     ("proxy", adapters::proxy),
     ("embedded", embedded::calls),
+    ("agents", interfaces::agents),
+    ("commands", interfaces::commands),
     ("growth", scale::growth),
     ("load", scale::load),
 ];

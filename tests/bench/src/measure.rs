@@ -12,13 +12,14 @@ pub struct Case {
     pub input: Vec<u8>,
     /// Its output must hold this at every run, so that a broken case cannot look fast.
     pub expected: &'static str,
+    pub exit_code: i32,
     /// It runs in one round out of this many.
     pub every: usize,
 }
 
 impl Case {
     pub fn new(label: &'static str, command: Command, input: &[u8], expected: &'static str) -> Self {
-        Self { label, command, input: input.into(), expected, every: 1 }
+        Self { label, command, input: input.into(), expected, exit_code: 0, every: 1 }
     }
 
     pub fn slow(self) -> Self {
@@ -35,7 +36,12 @@ impl Case {
         let elapsed = start.elapsed().as_secs_f64() * 1e3;
         let text = String::from_utf8_lossy(&output.stdout);
         let as_expected = if self.expected.is_empty() { text.is_empty() } else { text.contains(self.expected) };
-        ensure!(as_expected && output.status.success(), "{}: {}, and printed {text:?}", self.label, output.status);
+        ensure!(
+            as_expected && output.status.code() == Some(self.exit_code),
+            "{}: {}, and printed {text:?}",
+            self.label,
+            output.status
+        );
         Ok(elapsed)
     }
 }

@@ -70,11 +70,12 @@ impl Scratch {
         command
     }
 
-    /// Runs a tenter command that must succeed, with the pinned build tools in reach.
+    /// Runs a tenter command that must succeed, with itself and the pinned build tools in reach.
     pub fn run(&self, arguments: &[&str]) -> Result<String> {
-        let path = format!("{}:{}", repository().join("target/venv/bin").display(), env::var("PATH")?);
+        let (tools, tenter) = (repository().join("target/venv/bin"), tenter());
+        let path = format!("{}:{}:{}", tools.display(), tenter.with_file_name("").display(), env::var("PATH")?);
         let output = self.tenter(arguments).env("PATH", path).output()?;
-        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        ensure!(output.status.success(), "{arguments:?}: {output:?}");
         Ok(String::from_utf8(output.stdout)?)
     }
 

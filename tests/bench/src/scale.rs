@@ -17,7 +17,6 @@ pub fn growth(report: &mut Report) -> Result<()> {
         Case::new("One hook, a 500 kB write", one.hook(), &one.write_event(500_000)?, DENIED),
         Case::new("One hook, a 50 MB write", one.hook(), &one.write_event(50_000_000)?, DENIED).slow(),
         Case::new("100 hooks", hundred.hook(), &small, DENIED),
-        Case::new("`tenter hooks list`, 100 hooks", hundred.tenter(&["hooks", "list"]), b"", "h99"),
     ];
     report.race(25, cases)?;
     fs::remove_dir_all(one.home().join(".cache"))?;

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Fuzzes the decoders, the config readers and the shell analysis for so many seconds. It needs a C++ compiler.
+# An input that fails is left in target/fuzz; once it is fixed, add it to tests/fuzz/seeds, which `make test` runs.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+host=$(rustc --print host-tuple)
+coverage=(-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-{level=4,inline-8bit-counters,pc-table,trace-compares})
+
+RUSTFLAGS="${coverage[*]} -Cdebug-assertions -Copt-level=2" \
+  cargo build --locked --package tenter-fuzz --features libfuzzer-sys --target "$host" --target-dir target/fuzz
+mkdir -p target/fuzz/corpus
+exec "target/fuzz/$host/debug/tenter-fuzz" -max_total_time="${1:-600}" -max_len=2000 -timeout=10 -artifact_prefix=target/fuzz/ \
+  target/fuzz/corpus tests/fuzz/seeds tests/fixtures/{claude,cline,codex,copilot,cursor,gemini,whycodes}
