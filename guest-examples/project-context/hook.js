@@ -2,7 +2,8 @@
 
 /** @returns {tenter.Decision} */
 function onEvent() {
-  const branch = tenter.run(["git", "branch", "--show-current"]).stdout.trim();
+  const git = tenter.run(["git", "branch", "--show-current"]);
   const notes = tenter.fs.exists("NOTES.md") ? tenter.fs.readText("NOTES.md") : "";
-  return { context: `The branch is ${branch || "unknown"}.\n${notes}` };
+  if (git.status !== 0) return { context: notes, notice: `git failed: ${git.stderr}` };
+  return { context: `The branch is ${git.stdout.trim() || "detached"}.\n${notes}` };
 }

@@ -20,8 +20,27 @@ function attempt(call) {
   }
 }
 
-/** @param {string | Uint8Array} content */
-const bytes = (content) => (typeof content === "string" ? system.encode(content.toWellFormed()) : content);
+/**
+ * A value of the wrong type would crash the engine, with no word of where.
+ * @param {unknown} value
+ * @param {string} wanted
+ * @returns {never}
+ */
+function refuse(value, wanted) {
+  throw new TypeError(`expected ${wanted}, not ${value === null ? "null" : typeof value}`);
+}
+
+/** @param {unknown} value */
+const string = (value) => (typeof value === "string" ? value.toWellFormed() : refuse(value, "a string"));
+
+/** @param {unknown} value */
+const index = (value) => (typeof value === "number" && value === value >>> 0 ? value : refuse(value, "an action's index"));
+
+/** @param {unknown} value */
+const strings = (value) => (Array.isArray(value) ? Array.from(value, string) : refuse(value, "a list of strings"));
+
+/** @param {unknown} content */
+const bytes = (content) => (content instanceof Uint8Array ? content : system.encode(string(content)));
 
 /** @param {string | null} text */
 const parsed = (text) => (text === null ? null : JSON.parse(text));
@@ -31,9 +50,9 @@ const parsed = (text) => (text === null ? null : JSON.parse(text));
  * @returns {tenter.Store}
  */
 const store = (scope) => ({
-  get: (key) => parsed(attempt(() => state.get(scope, key))),
-  set: (key, value) => attempt(() => state.set(scope, key, JSON.stringify(value ?? null))),
-  delete: (key) => attempt(() => state.delete(scope, key)),
+  get: (key) => parsed(attempt(() => state.get(scope, string(key)))),
+  set: (key, value) => attempt(() => state.set(scope, string(key), string(JSON.stringify(value ?? null)))),
+  delete: (key) => attempt(() => state.delete(scope, string(key))),
   keys: () => attempt(() => state.keys(scope)),
 });
 
@@ -46,38 +65,38 @@ export const api = {
   halt: (reason, more) => ({ ...more, verdict: "halt", reason }),
   payload: {
     input: () => parsed(payload.input()),
-    newText: (action) => payload.newText(action),
+    newText: (action) => payload.newText(index(action)),
     output: () => payload.output(),
     raw: () => parsed(payload.raw()),
   },
   shell: {
-    analyze: (action) => shell.analyze(action),
+    analyze: (action) => shell.analyze(index(action)),
     commands: (ctx) => ctx.actions.flatMap((action) => (action.kind === "shell" ? shell.analyze(action.index).commands : [])),
     complete: (ctx) => ctx.actions.every((action) => action.kind !== "shell" || shell.analyze(action.index).complete),
   },
   state: { session: store("session"), project: store("project") },
   fs: {
     readText: (path) => system.decode(api.fs.readBytes(path)),
-    readBytes: (path) => attempt(() => system.readFile(path)),
-    write: (path, content) => attempt(() => system.writeFile(path, bytes(content), false)),
-    append: (path, content) => attempt(() => system.writeFile(path, bytes(content), true)),
-    exists: (path) => system.kind(path) !== null,
-    isFolder: (path) => system.kind(path) === "folder",
-    list: (path) => attempt(() => system.listFolder(path)),
-    mkdir: (path) => attempt(() => system.createFolder(path)),
-    remove: (path) => attempt(() => system.remove(path)),
+    readBytes: (path) => attempt(() => system.readFile(string(path))),
+    write: (path, content) => attempt(() => system.writeFile(string(path), bytes(content), false)),
+    append: (path, content) => attempt(() => system.writeFile(string(path), bytes(content), true)),
+    exists: (path) => system.kind(string(path)) !== null,
+    isFolder: (path) => system.kind(string(path)) === "folder",
+    list: (path) => attempt(() => system.listFolder(string(path))),
+    mkdir: (path) => attempt(() => system.createFolder(string(path))),
+    remove: (path) => attempt(() => system.remove(string(path))),
   },
-  env: (name) => system.variable(name),
+  env: (name) => system.variable(string(name)),
   run(command, { stdin } = {}) {
-    const { status, stdout, stderr } = attempt(() => process.run(command, stdin === undefined ? null : bytes(stdin)));
+    const { status, stdout, stderr } = attempt(() => process.run(strings(command), stdin === undefined ? null : bytes(stdin)));
     return { status, stdout: system.decode(stdout), stderr: system.decode(stderr) };
   },
   fetch(url, { method, headers, body, json } = {}) {
     const content = json === undefined ? body : JSON.stringify(json);
     const request = {
-      method: method ?? (content === undefined ? "GET" : "POST"),
-      url: String(url),
-      headers: Object.entries({ ...(json !== undefined && { "content-type": "application/json" }), ...headers }),
+      method: string(method ?? (content === undefined ? "GET" : "POST")),
+      url: string(String(url)),
+      headers: Object.entries({ ...(json !== undefined && { "content-type": "application/json" }), ...headers }).map((header) => strings(header.map(String))),
       body: bytes(content ?? ""),
     };
     const response = attempt(() => http.send(request));

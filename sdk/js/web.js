@@ -86,7 +86,7 @@ class Url {
    * @param {string} [base]
    */
   static canParse(text, base) {
-    return system.parseUrl(String(text), base ?? null) !== null;
+    return system.parseUrl(String(text), base === undefined ? null : String(base)) !== null;
   }
 
   get searchParams() {

@@ -155,3 +155,12 @@ fn a_native_hook_is_never_run_by_a_case() {
     assert!(ran.code == 1 && !world.exists("ran"));
     assert_has(&ran.stdout, "native");
 }
+
+#[test]
+fn a_time_may_be_written_as_toml_writes_it() {
+    let world = World::new();
+    world.write("now.js", "function onEvent() { return tenter.deny(new Date().toISOString()); }");
+    let case = "event.shell = 'ls'\ngiven.clock = [2025-06-01T10:00:00Z]\ngiven.files.a = { content = '', modified = 2025-06-01T10:00:00Z }";
+    world.write("cases.toml", format!("hook = {{ js = 'now.js', on = ['pre-tool'] }}\n[[case]]\nname = 'a'\n{case}\nexpect = {{ verdict = 'deny', reason = '2025-06-01T10' }}"));
+    assert_has(&world.ok(&["test"]), "1 passed");
+}

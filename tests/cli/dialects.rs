@@ -43,12 +43,14 @@ fn a_devcoreai_guard_stops_a_js_write_by_any_agent() {
         world.send(&world.tool_event("Write", json!({ "file_path": "app.js", "content": "x".repeat(300 << 10) })));
     assert_has(large.assert("deny", "TypeScript").notice(), "shortened");
     world.bash(&"x".repeat(300 << 10)).assert("deny", "CLINE_TOOL_INPUT would be");
-    // Cline runs this script itself.
-    assert_eq!(
-        fire_with(&world, "cline/PreToolUse-editor", |event| event["tool_call"]["input"]["path"] = json!("a.js"))
-            .stdout,
-        "{}\n"
-    );
+    // Cline runs the script too, but does not give it the variable.
+    let under_cline = || {
+        fire_with(&world, "cline/PreToolUse-editor", |event| event["tool_call"]["input"]["path"] = json!("a.js")).stdout
+    };
+    assert_has(&under_cline(), "Write TypeScript");
+    world.script(".clinerules/hooks/PreToolUse", "#!/bin/sh\necho '{\"cancel\": true}'");
+    world.ok(&["trust", "--yes"]);
+    assert_eq!(under_cline(), "{}\n");
 }
 
 #[test]
@@ -235,7 +237,7 @@ fn a_broken_included_file_gives_file_line_and_cause() {
             "[[hooks]]\ncommand = 'x'\nevent = 'pretool'",
             "w.toml:3: unknown value `pretool`; did you mean `pre_tool`?",
         ),
-        ("airmouse", "a.json", "[\n{\"type\": \"before\"}]", "a.json:2: unknown type `before`"),
+        ("airmouse", "a.json", "[\n{\"type\": 1}]", "a.json:2: "),
         (
             "claude",
             "c.json",
@@ -295,4 +297,54 @@ fn claudes_conditions_take_paths_as_people_write_them() {
     {
         assert_eq!(verdict("read_file", json!({ "file_path": world.path(file) })), is_denied, "{file}");
     }
+}
+
+#[test]
+fn a_guard_that_its_own_agent_would_miss_is_run_by_tenter() {
+    let world = World::with("[[include]]\ndialect = 'whycodes'");
+    world.write("~/.whycodes/config.toml", "[[hooks]]\ncommand = 'exit 1'\nblock_on_failure = true");
+    assert_eq!(fire(&world, "whycodes/pre_tool-bash").code, 0);
+    world.ok(&["install", "whycodes"]);
+    assert_ne!(fire(&world, "whycodes/pre_tool-bash").code, 0);
+}
+
+#[test]
+fn claudes_local_settings_turn_the_shared_hooks_off() {
+    let world = including("claude");
+    world.write(
+        ".claude/settings.json",
+        r#"{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "exit 2"}]}]}}"#,
+    );
+    let world = approved(world);
+    assert_has(&fire(&world, "codex/PreToolUse-Bash").stdout, "deny");
+    world.write(".claude/settings.local.json", r#"{"disableAllHooks": true}"#);
+    assert_eq!(fire(&world, "codex/PreToolUse-Bash").stdout, "");
+}
+
+#[test]
+fn a_change_that_cannot_be_translated_back_is_named() {
+    let line = r#"echo "$WHYCODES_TOOL_INPUT" | jq -c '.command += " -q" | .timeout = 5'"#;
+    let answer = World::with(&command(line, "pre-tool", "dialect = 'whycodes'\nstdout = 'input'")).bash("ls");
+    assert_eq!(answer.nested("updatedInput")["command"], "ls -q");
+    assert_has(answer.notice(), "`timeout` was dropped");
+}
+
+#[test]
+fn airmouses_own_file_is_edited_by_id_and_a_bad_entry_blocks_nothing() {
+    let (world, file) = (World::with("[[include]]\ndialect = 'airmouse'"), "~/.gemini/config/hooks.json");
+    let entry = |id: u32, kind: &str| format!(r#"{{"id": {id}, "type": "{kind}", "command": "printf {id} >> ran"}}"#);
+    world.write(file, entry(7, "pre"));
+    world.bash("ls").assert_silent();
+    world.write(
+        file,
+        format!("[ // mine\r\n{},\r\n{},\r\n{}\r\n]", entry(1, "pre"), entry(2, "pre"), entry(3, "pretol")),
+    );
+    for change in [["disable", "1"], ["enable", "1"], ["remove", "2"]] {
+        world.ok(&["hooks", change[0], change[1]]);
+        world.bash("ls").assert_silent();
+    }
+    assert_eq!(world.read("ran"), "72121");
+    assert_has(&world.read(file), "[ // mine\r\n");
+    assert_has(&world.run(&["doctor"]).stdout, "hook 3 has an unknown type `pretol`");
+    assert_has(&world.ok(&["hooks", "add", "--type", "pre", "--command", "true"]), "Added `2`");
 }

@@ -285,9 +285,13 @@ fn init_leaves_an_optional_registration_optional() {
 #[test]
 fn doctor_finds_a_hook_that_would_deny_every_call() {
     let world = world();
+    world.write("~/bad.js", "function onEvent() { missing(); }");
     world.write("c.sh", "#!/bin/sh\n");
     for (source, problem) in [
         ("js = 'missing.js'", "could not be read"),
+        ("js = '~/bad.js'", "failed on a made-up event: it could not decide: bad.js:1"),
+        ("builtin = 'rules'", "needs the setting `rules`"),
+        ("builtin = 'rules'\nsettings.rules = [{ pattern = '(', deny = 'x' }]", "bad pattern"),
         ("run = ['./c.sh']", "is not executable"),
         ("builtin = 'protect-paths'\nsettings.deny-wrte = []", "has no setting `deny-wrte`"),
     ] {

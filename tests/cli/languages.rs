@@ -133,6 +133,9 @@ fn a_faulty_script_denies_and_names_its_line() {
         ("const a = 1;", "defines no `function onEvent(ctx)`"),
         ("async function onEvent() {}", "must not be async"),
         ("function onEvent() { return false; }", "must return a decision"),
+        ("function onEvent(ctx) { tenter.fs.readText(ctx.actions[0]); }", "guard.js:1: TypeError: expected a string"),
+        ("function onEvent() { tenter.run('ls'); }", "guard.js:1: TypeError: expected a list"),
+        ("function onEvent() { tenter.payload.newText(); }", "guard.js:1: TypeError: expected an action's index"),
         ("function onEvent() { return []; }", "must return a decision"),
         ("function onEvent() { return tenter.deny('no', { command: null, output: null }); }", "[s] no"),
         (

@@ -137,14 +137,35 @@ fn a_result_that_cannot_be_read_does_not_pass_a_redactor() {
     // The ids are the same as floating-point numbers.
     let [first, second] = [9_007_199_254_740_992u64, 9_007_199_254_740_993];
     let result = |id, more| format!(r#"{{"result": {{"content": [{{"text": "{TOKEN}"}}]{more}}}, "id": {id}}}"#);
-    world.write("replies", format!("starting\n{}\n{}\n", result(first, r#", "x": NaN"#), result(second, "")));
+    world.write(
+        "replies",
+        [format!("got {{\"id\": {second}}}"), result(first, r#", "x": NaN"#), result(first, ""), result(second, "")]
+            .join("\n"),
+    );
     let calls = [first, second]
         .map(|id| json!({ "id": id, "method": "tools/call", "params": { "name": "t" } }).to_string() + "\n");
     let ran =
         Ran::of(world.spawn(&["mcp", "--", "sh", "-c", "read a; read b; cat replies"], calls.concat().as_bytes()));
     assert_lacks(&ran.stdout, TOKEN);
     let lines: Vec<_> = ran.stdout.lines().collect();
-    assert_eq!((lines.len(), lines[0]), (3, "starting"));
+    assert_eq!((lines.len(), &lines[0][..3]), (3, "got"));
     assert!(lines[1].contains("cannot read this result") && lines[1].contains(&first.to_string()), "{ran:?}");
     assert_has(lines[2], "redacted by tenter");
+}
+
+#[test]
+fn wrap_keeps_the_streams_apart_and_obeys_a_halt_at_the_start() {
+    use crate::builtins::{SECRETS, TOKEN};
+    let world = World::with(SECRETS);
+    world.write("k", format!("{TOKEN}\n"));
+    for (line, streams) in [("echo a; cat k >&2", ["a\n", "[redacted"]), ("cat k; echo a >&2", ["[redacted", "a\n"])] {
+        let ran = world.run(&["wrap", "--tool", "t", "--", "sh", "-c", line]);
+        assert!(
+            ran.stdout.starts_with(streams[0]) && ran.stderr.contains(streams[1]) && ran.stdout.lines().count() == 1,
+            "{ran:?}"
+        );
+    }
+    let ran = World::with(&probe_on("p", "session-start", "settings.verdict = 'halt'"))
+        .run(&["wrap", "--tool", "t", "--", "echo", "a"]);
+    assert_eq!((ran.code, ran.stdout.as_str()), (126, ""));
 }

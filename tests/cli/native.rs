@@ -245,3 +245,33 @@ fn a_hook_ends_with_a_tenter_that_is_told_to() {
     // It ends when the hook does.
     assert_eq!(std::io::read_to_string(&mut held).unwrap(), "");
 }
+
+#[test]
+fn a_confined_git_works_and_a_confined_formatter_keeps_the_mode() {
+    let world = World::with(&run(&["git", "status"], "pre-tool", "grant.read = ['**']"));
+    world.git(&["init"]);
+    world.write("~/.gitconfig", "[user]\nname = x\n");
+    world.bash("ls").assert_silent();
+
+    world.user_config(&run(
+        &["sed", "-i", "s/a/b/", "{path}"],
+        "post-tool",
+        "grant = { read = ['src'], write = ['src'] }",
+    ));
+    world.script("src/x.sh", "a");
+    let mut event = world.fixture("claude/PostToolUse-Write");
+    event["tool_input"]["file_path"] = world.text_path("src/x.sh").into();
+    world.send(&event).assert_silent();
+    let mode = std::os::unix::fs::MetadataExt::mode(&std::fs::metadata(world.path("src/x.sh")).unwrap());
+    assert_eq!((world.read("src/x.sh").as_str(), mode & 0o777), ("b", 0o755));
+
+    (event["hook_event_name"], event["tool_input"]["file_path"]) = ("PostToolUseFailure".into(), "src/never".into());
+    world.send(&event).assert_silent();
+}
+
+#[test]
+fn a_byte_order_mark_before_the_first_line_is_no_verdict() {
+    let world = World::with(&command("./b.py", "pre-tool", ""));
+    world.script("b.py", "\u{feff}#!/usr/bin/env python3\nprint('x')\n");
+    assert_has(world.bash("ls").assert("pass", "").notice(), "byte-order mark");
+}

@@ -57,8 +57,11 @@ fn looking_and_talking_are_left_alone() {
 fn a_hooks_file_is_noticed_under_any_name_and_help_only_for_tenter() {
     let world = World::new();
     world.write(".tenter/hooks.toml", "[[hook]]\nname = 'g'\njs = '../tools/guard.js'\non = ['pre-tool']");
+    world.write(".claude/settings.json", "{}");
     world.write("tools/guard.js", "function onEvent() {}");
-    for line in ["echo x > tools/guard.js", "rm -r tools", "tenter hooks add --on turn-end -- df -h"] {
+    for line in
+        ["echo x > tools/guard.js", "rm -r tools", "tar xf a.tar -C .claude", "tenter hooks add --on turn-end -- df -h"]
+    {
         world.bash(line).assert("ask", "changes which hooks run");
     }
 }

@@ -28,8 +28,12 @@ impl Manifest {
         config::parse_toml(file, text)
     }
 
-    /// Catches a key that the schema rules out. The rest is for the hook itself to check. An error reads on from "It".
+    /// Catches a key that the schema needs or rules out. The rest is for the hook itself to check. An error reads on from "It".
     pub fn check_settings(&self, settings: &serde_json::Value) -> Result<(), String> {
+        let required = self.settings.iter().filter_map(|schema| schema["required"].as_array()).flatten();
+        if let Some(key) = required.filter_map(|key| key.as_str()).find(|key| settings.get(key).is_none()) {
+            return Err(format!("needs the setting `{key}`"));
+        }
         let schema = self
             .settings
             .as_ref()

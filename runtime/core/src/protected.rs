@@ -153,8 +153,8 @@ fn passes_through(path: &str, runs: &[&str]) -> bool {
     let starts = std::iter::once(0).chain(memchr::memchr_iter(b'/', path).map(|slash| slash + 1));
     starts.map(|start| &path[start..]).any(|rest| {
         runs.iter().any(|run| {
-            rest.get(..run.len()).is_some_and(|head| head.eq_ignore_ascii_case(run.as_bytes()))
-                && rest.get(run.len()).is_none_or(|next| *next == b'/')
+            rest.get(run.len()).is_none_or(|next| *next == b'/')
+                && rest.get(..run.len()).is_some_and(|head| head.eq_ignore_ascii_case(run.as_bytes()))
         })
     })
 }

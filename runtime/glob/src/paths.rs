@@ -15,6 +15,10 @@ pub fn join(folder: &str, rest: &str) -> String {
 
 /// Removes `.`, `..` and doubled slashes from an absolute path, without looking at the disk.
 pub fn normalize(path: &str) -> String {
+    let is_normal = |pair: &[u8]| pair[0] != b'/' || !matches!(pair[1], b'/' | b'.');
+    if path.starts_with('/') && !path.ends_with('/') && path.as_bytes().windows(2).all(is_normal) {
+        return path.into();
+    }
     let mut normal = String::with_capacity(path.len());
     for name in path.split('/') {
         match name {

@@ -119,16 +119,24 @@ impl Checkup<'_> {
                     "Run `tenter trust`.",
                 ),
                 Err(error) => self.add(Level::Problem, &subject, error, "Correct its entry."),
-                Ok(_) => match runtime
-                    .prepare(entry)
-                    .await
-                    .map_err(|failure| (failure.cause, failure.remedy))
-                    .and_then(|()| self.startable(entry))
-                {
+                Ok(_) => match self.readiness(entry).await {
                     Ok(()) => self.add(Level::Ok, &subject, format!("Ready, {}.", entry.hook.containment()), ""),
                     Err((cause, remedy)) => self.add(Level::Problem, &subject, format!("It {cause}."), remedy + "."),
                 },
             }
+        }
+    }
+
+    /// The cause and the remedy, if it would fail.
+    async fn readiness(&self, entry: &Entry) -> Result<(), (String, String)> {
+        self.runtime.prepare(entry).await.map_err(|failure| (failure.cause, failure.remedy))?;
+        self.startable(entry)?;
+        match self.runtime.try_out(self.policy, entry).await {
+            Some(failure) => Err((
+                format!("failed on a made-up event: it {}", failure.split(". ").next().unwrap_or_default()),
+                "Correct it, or its entry".into(),
+            )),
+            None => Ok(()),
         }
     }
 

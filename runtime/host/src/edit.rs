@@ -2,9 +2,11 @@
 
 use crate::files::{self, Durability};
 use crate::{Error, Layer, Policy, Project};
+use jsonc_parser::cst::{CstNode, CstObject, CstRootNode};
 use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
 use tenter_core::config::{self, ConfigError};
+use tenter_core::json::SETTINGS_SYNTAX;
 use tenter_core::paths;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
 
@@ -175,11 +177,40 @@ impl ConfigEditor<'_> {
         let edit = |old: Option<&str>| {
             check(old.unwrap_or_default())?;
             let new = as_saved(old.unwrap_or_default(), change)?;
-            check(&new).map_err(|error| Error::Invalid(error.message))?;
+            check(&new).map_err(|error| match error.message.as_str() {
+                "duplicate key" => Error::Invalid(format!(
+                    "{} has its entries in a list in [brackets]; write each as a [[table]], or edit it by hand",
+                    self.path
+                )),
+                _ => Error::Invalid(error.message),
+            })?;
             Ok(Some(new))
         };
         change_file(&self.path, 0o666, edit).map(drop)
     }
+}
+
+/// Turns the entry with this id in an AirMouse `hooks.json` on or off, or with `None` removes it, as AirMouse would.
+pub fn change_airmouse_entry(path: &str, id: &str, enabled: Option<bool>) -> Result<(), Error> {
+    let change = |text: &str| {
+        let root = CstRootNode::parse(text, &SETTINGS_SYNTAX).map_err(|error| ConfigError::new(path, None, error))?;
+        let list = root.array_value().or_else(|| root.object_value()?.array_value("hooks"));
+        let entries = list.as_ref().map_or_else(|| Vec::from_iter(root.value()), |list| list.elements());
+        let is_it = |(number, entry): &(usize, CstObject)| {
+            let own = entry.get("id").and_then(|id| id.value()).map_or(number.to_string(), |id| id.to_string());
+            own.trim_matches('"') == id
+        };
+        let found = (1..).zip(entries.iter().filter_map(CstNode::as_object)).find(is_it);
+        let (_, entry) = found.ok_or_else(|| Error::Invalid(format!("{path} has no entry with the id {id}")))?;
+        match (enabled, entry.get("enabled")) {
+            (Some(enabled), Some(key)) => key.set_value(enabled.into()),
+            (Some(enabled), None) => drop(entry.append("enabled", enabled.into())),
+            (None, _) if list.is_some() => entry.remove(),
+            (None, _) => return Ok("[]\n".into()),
+        }
+        Ok(root.to_string())
+    };
+    change_file(path, 0o666, |old| as_saved(old.unwrap_or_default(), change).map(Some)).map(drop)
 }
 
 pub(crate) fn make_executable(path: &str) -> Result<(), Error> {

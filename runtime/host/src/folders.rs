@@ -38,12 +38,15 @@ impl Folders {
             if project.is_repository() { *home == project.root } else { paths::is_within(home, &project.root) }
         };
         let exempt = home.as_ref().is_some_and(is_home) || project.root == "/";
-        if let Some(home) = home.as_ref().filter(|home| !exempt && paths::is_within(home, &project.root)) {
-            return Err(refuse("HOME", home.clone(), "is inside the project"));
-        }
+        let inside = |path: String| !exempt && paths::is_within(&path, &project.root);
         let base = |name: &'static str, default: &str| {
-            let Some(value) = variable(name) else { return Ok(home.as_ref().map(|home| paths::join(home, default))) };
-            let inside = |path: String| !exempt && paths::is_within(&path, &project.root);
+            let value = match (variable(name), &home) {
+                (Some(value), _) => value,
+                (None, Some(home)) if inside(home.clone()) => {
+                    return Err(refuse("HOME", home.clone(), "is inside the project"));
+                }
+                (None, home) => return Ok(home.as_ref().map(|home| paths::join(home, default))),
+            };
             let problem = match value.starts_with('/') {
                 false => "is not an absolute path",
                 true if inside(paths::normalize(&value)) || inside(files::resolve(&value)) => "is inside the project",

@@ -65,6 +65,10 @@ impl Script {
         if minds_line_endings && !head.contains('\0') && head.contains("\r\n") {
             return Some(format!("{path} has Windows line endings; save it with LF"));
         }
+        // The kernel does not see the `#!`, and the script is given to `sh`.
+        if self.started == Started::AsProgram && head.starts_with("\u{feff}#!") && !SHELLS.contains(&language) {
+            return Some(format!("{path} starts with a byte-order mark; save it without one"));
+        }
         if self.started == Started::AsProgram && !process::is_executable(path) {
             return Some(format!("{path} is not executable; use `chmod +x`"));
         }

@@ -71,7 +71,17 @@ fn check_line(line: &CommandLine, own: &OwnFiles, locator: &dyn Locator) -> Opti
         .iter()
         .flat_map(|command| &command.files)
         .filter(|file| matches!(file.access, Access::Write | Access::Delete));
-    let by_file = changes.filter_map(|file| check_change(&file.path, file.recursive, own));
+    let by_file = changes.filter_map(|file| {
+        // Some of what is below a folder, as an archive or a recursive copy writes.
+        let folder = file
+            .path
+            .resolved
+            .split_once("/**/")
+            .map(|(folder, _)| folder)
+            .filter(|folder| protected::is_never_writable(folder));
+        let whole = folder.map(|folder| FilePath { written: folder.into(), resolved: folder.into() });
+        check_change(&file.path, file.recursive, own).or_else(|| check_change(&whole?, true, own))
+    });
     strictest(by_file.chain(commands.iter().filter_map(check_command)))
 }
 

@@ -20,20 +20,21 @@ impl Context {
     }
 }
 
-/// For a line that could not be followed, all that there is to go by.
-impl CommandLine {
-    /// Its text, cut at blanks, quotes and operators.
-    pub fn loose_words(&self) -> impl Iterator<Item = &str> {
-        self.text.split(|c: char| c.is_whitespace() || "'\"`;&|<>()=".contains(c)).filter(|word| !word.is_empty())
-    }
+/// Text cut at blanks, quotes and operators: for a line that could not be followed, all that there is to go by.
+pub fn loose_words(text: &str) -> impl Iterator<Item = &str> {
+    let pieces = text.split(|c: char| c.is_whitespace() || "'\"`;&|<>()=\\{},$".contains(c));
+    pieces.flat_map(|piece| piece.split(":-")).filter(|word| !word.is_empty())
+}
 
-    /// Each of those words, taken as a path.
-    pub fn loose_paths(&self, ctx: &Context) -> impl Iterator<Item = Path> {
-        std::collections::BTreeSet::from_iter(self.loose_words()).into_iter().map(|word| {
-            let word = word.replacen("${HOME}", "~", 1).replacen("$HOME", "~", 1);
-            let name = paths::normalize(&paths::absolute(&word, &self.cwd, ctx.home.as_deref()));
+impl CommandLine {
+    /// Each of its [`loose_words`], taken as a path.
+    pub fn loose_paths(&self, ctx: &Context) -> Vec<Path> {
+        let text = self.text.replace("${HOME}", "~").replace("$HOME", "~").replace("~\"/", "~/");
+        let path = |word| {
+            let name = paths::normalize(&paths::absolute(word, &self.cwd, ctx.home.as_deref()));
             Path { written: name.clone(), resolved: name }
-        })
+        };
+        std::collections::BTreeSet::from_iter(loose_words(&text)).into_iter().map(path).collect()
     }
 }
 

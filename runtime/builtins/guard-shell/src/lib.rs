@@ -12,8 +12,8 @@ use rule::{Finding, Rule};
 use serde::Deserialize;
 use tenter_sdk::{Context, Decision, shell};
 
-/// In a line that could not be followed to its end, these names are reason enough to ask.
-const ALARMING: &str = "id_* credentials .ssh .env";
+/// In a line that could not be followed to its end, these are reason enough to ask.
+const ALARMING: &str = "-rf -fr -Rf --recursive mkfs --hard -delete curl wget base64 id_* credentials";
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -40,8 +40,8 @@ fn on_event(ctx: &Context, settings: Settings) -> Decision {
             }
         }
         let is_alarming = || {
-            let words = line.loose_words().flat_map(|word| word.split('/')).collect();
-            usages::may_be_among(&words) || words.iter().any(|word| is_among(word, ALARMING))
+            let mut names = line.text.split(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c));
+            names.any(|name| is_among(name, ALARMING)) || usages::may_be_in(&line.text)
         };
         if !script.complete && !settings.off.contains(&Rule::UnknownTarget) && is_alarming() {
             question.get_or_insert_with(|| {

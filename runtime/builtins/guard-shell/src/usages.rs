@@ -7,7 +7,7 @@ use crate::rule::Rule::{
     self, DestroyDisk, GitDiscard, GitForcePush, GitHistory, ReadCredentials, RunDownload, UnknownTarget,
 };
 use std::collections::BTreeSet;
-use tenter_sdk::shell::{Certainty, Command, Word};
+use tenter_sdk::shell::{self, Certainty, Command, Word};
 
 /// Each list is separated by spaces. Besides options and words, a list may have `WORD*`, `--option=VALUE`, `key=VALUE`
 /// for git's `-c`, and `ANY` (some operand), `NONE` (no operand), `ALL` (the whole working tree) and `DISK` (a device).
@@ -72,12 +72,12 @@ const USAGES: &[Usage] = &[
     usage(ReadCredentials, "git", "credential", &["fill"], ""),
 ];
 
-/// What is otherwise judged by the files that it touches, or by what flows through it.
+/// What is otherwise judged by the files that it touches.
 #[rustfmt::skip]
 const BY_PLACE: &[Usage] = &[
     usage(UnknownTarget, "rm chmod chown", "", &["-r -R --recursive"], ""),
     usage(UnknownTarget, "dd", "", &["of"], ""),
-    usage(UnknownTarget, "-delete curl wget base64", "", &[], ""),
+    usage(UnknownTarget, "shred", "", &[], ""),
 ];
 
 /// Options whose value is the next word, which is then no option itself.
@@ -116,27 +116,39 @@ pub fn check(command: &Command) -> Option<Finding> {
     })
 }
 
-/// For a line that could not be followed: whether a usage's program and subcommand are both among its words, with
-/// anything that the usage needs.
-pub fn may_be_among(words: &BTreeSet<&str>) -> bool {
-    let letters: BTreeSet<char> = words
-        .iter()
-        .filter(|word| !word.starts_with("--"))
-        .filter_map(|word| word.strip_prefix('-'))
-        .flat_map(str::chars)
-        .collect();
-    let has = |entry: &str| match (entry.split('=').next().unwrap_or(entry), entry.strip_suffix('*')) {
-        ("" | "ANY" | "NONE" | "ALL" | "DISK", _) => true,
-        (_, Some(prefix)) => words.range(prefix..).next().is_some_and(|word| word.starts_with(prefix)),
-        (short, _) if short.len() == 2 && short.starts_with('-') => {
-            short.chars().skip(1).all(|letter| letters.contains(&letter))
-        }
-        (word, _) => words.contains(word),
-    };
-    let fits = |usage: &Usage| {
+/// For a line that could not be followed: whether all that some usage needs stands together in it.
+pub fn may_be_in(line: &str) -> bool {
+    let whole = LooseWords::of(line);
+    let possible: Vec<_> = USAGES.iter().chain(BY_PLACE).filter(|usage| whole.fit(usage)).collect();
+    let is_fit = |part: LooseWords| possible.iter().any(|usage| part.fit(usage));
+    !possible.is_empty() && line.replace("\\\n", " ").split([';', '&', '|', '\n']).map(LooseWords::of).any(is_fit)
+}
+
+struct LooseWords<'a> {
+    words: BTreeSet<&'a str>,
+    short_options: BTreeSet<char>,
+}
+
+impl<'a> LooseWords<'a> {
+    fn of(text: &'a str) -> Self {
+        let words: BTreeSet<_> = shell::loose_words(text).flat_map(|word| word.split('/')).collect();
+        let clusters = words.iter().filter(|word| !word.starts_with("--")).filter_map(|word| word.strip_prefix('-'));
+        Self { short_options: clusters.flat_map(str::chars).collect(), words }
+    }
+
+    fn fit(&self, usage: &Usage) -> bool {
+        let has = |entry: &str| match (entry.split('=').next().unwrap_or(entry), entry.strip_suffix('*')) {
+            ("" | "ANY" | "NONE", _) => true,
+            ("ALL", _) => [".", "..", "*", ":"].iter().any(|all| self.words.contains(all)),
+            ("DISK", _) => self.words.contains("dev"),
+            (_, Some(prefix)) => self.words.range(prefix..).next().is_some_and(|word| word.starts_with(prefix)),
+            (short, _) if short.len() == 2 && short.starts_with('-') => {
+                short.chars().skip(1).all(|letter| self.short_options.contains(&letter))
+            }
+            (word, _) => self.words.contains(word),
+        };
         [usage.programs, usage.subcommands].iter().chain(usage.needs).all(|list| list.split(' ').any(has))
-    };
-    USAGES.iter().chain(BY_PLACE).any(fits)
+    }
 }
 
 impl<'a> Arguments<'a> {

@@ -69,11 +69,21 @@ fn reach_of_part(ctx: &Context, globs: &Globs, file: &FileUse, denies: bool) -> 
         let fits = |start: &String| {
             paths::below(start, folder).is_some_and(|rest| rest.split('/').any(|part| matches_name(name, part)))
         };
-        globs.may_match_below(folder, ctx.anchors())
-            && (denies || globs.starting_points(ctx.anchors()).iter().any(fits))
+        let is_of_its_kind = |glob: &&String| {
+            extension(glob).zip(extension(name)).is_none_or(|(one, other)| one.eq_ignore_ascii_case(other))
+        };
+        let like = Globs::new(globs.written().iter().filter(|glob| glob.starts_with('!') || is_of_its_kind(glob)))
+            .unwrap_or_default();
+        like.may_match_below(folder, ctx.anchors()) && (denies || globs.starting_points(ctx.anchors()).iter().any(fits))
     };
     let mut parts = file.path.names().filter_map(|name| name.split_once("/**/"));
     (file.certainty == Certainty::Pattern && parts.any(may_reach)).then_some((false, "may take in files that are"))
+}
+
+/// Of a glob for files of one kind, such as `*.rs` or `src/main.rs`.
+fn extension(glob: &str) -> Option<&str> {
+    let (stem, extension) = glob.rsplit('/').next()?.rsplit_once('.')?;
+    (!stem.is_empty() && extension.bytes().all(|byte| byte.is_ascii_alphanumeric())).then_some(extension)
 }
 
 fn files_of(ctx: &Context, index: u32, action: &Action) -> Vec<FileUse> {
@@ -103,7 +113,7 @@ fn guesses(ctx: &Context, line: &CommandLine) -> Vec<FileUse> {
             recursive: false,
         })
     };
-    line.loose_paths(ctx).flat_map(guess).collect()
+    line.loose_paths(ctx).into_iter().flat_map(guess).collect()
 }
 
 tenter_sdk::hook!(on_event, "hook.toml");

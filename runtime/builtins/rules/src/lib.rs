@@ -29,17 +29,20 @@ struct Rule {
 const ACTIONS: [&str; 8] = ["shell", "read", "search", "write", "delete", "fetch", "mcp", "other"];
 
 fn on_event(ctx: &Context, settings: Settings) -> Result {
-    let mut fitting = Vec::new();
+    let (mut denials, mut questions, mut contexts) = (Vec::new(), Vec::new(), Vec::new());
     for (number, rule) in (1..).zip(&settings.rules) {
         let pattern = rule.check().map_err(|problem| format!("rule {number} {problem}"))?;
-        fitting.extend(rule.fits(ctx, pattern.as_ref()).then_some(rule));
+        if rule.fits(ctx, pattern.as_ref(), false) {
+            denials.extend(rule.deny.as_deref());
+            questions.extend(rule.ask.as_deref());
+            contexts.extend(rule.context.as_deref());
+        } else if !rule.paths.is_empty() && rule.fits(ctx, pattern.as_ref(), true) {
+            questions.extend(rule.deny.as_deref().or(rule.ask.as_deref()));
+        }
     }
-    let all = |text: fn(&Rule) -> Option<&str>| {
-        Some(fitting.iter().filter_map(|rule| text(rule)).collect::<Vec<_>>().join("\n")).filter(|all| !all.is_empty())
-    };
-    let verdict =
-        all(|rule| rule.deny.as_deref()).map(Decision::deny).or(all(|rule| rule.ask.as_deref()).map(Decision::ask));
-    Ok(Decision { context: all(|rule| rule.context.as_deref()), ..verdict.unwrap_or_else(Decision::pass) })
+    let joined = |texts: Vec<&str>| Some(texts.join("\n")).filter(|all| !all.is_empty());
+    let verdict = joined(denials).map(Decision::deny).or(joined(questions).map(Decision::ask));
+    Ok(Decision { context: joined(contexts), ..verdict.unwrap_or_else(Decision::pass) })
 }
 
 impl Rule {
@@ -58,7 +61,8 @@ impl Rule {
         self.pattern.as_deref().map(Regex::new).transpose().map_err(|error| format!("has a bad pattern: {error}"))
     }
 
-    fn fits(&self, ctx: &Context, pattern: Option<&Regex>) -> bool {
+    /// With `guess`, any word of a line that could not be followed is taken for a file, used in any way.
+    fn fits(&self, ctx: &Context, pattern: Option<&Regex>, guess: bool) -> bool {
         let found_in = |text: &dyn Fn() -> Option<String>| {
             pattern.is_none_or(|pattern| text().is_some_and(|text| pattern.is_match(&text)))
         };
@@ -70,20 +74,20 @@ impl Rule {
                 Some(call) => {
                     (self.tools.is_empty() || self.tools.iter().any(|glob| matches_name(glob, &call.name)))
                         && ctx.actions().any(|(index, action)| {
-                            self.fits_action(ctx, index, action) && found_in(&|| action_text(ctx, index, action))
+                            self.fits_action(ctx, index, action, guess) && found_in(&|| action_text(ctx, index, action))
                         })
                 }
             }
     }
 
-    fn fits_action(&self, ctx: &Context, index: u32, action: &Action) -> bool {
+    fn fits_action(&self, ctx: &Context, index: u32, action: &Action, guess: bool) -> bool {
         let is_wanted = |kind: &str| self.actions.is_empty() || self.actions.iter().any(|wanted| wanted == kind);
         let (kind, path) = match action {
             Action::Shell(_) if self.paths.is_empty() && self.programs.is_empty() => ("shell", None),
             Action::Shell(line) => {
                 return shell::analyze(index).is_some_and(|script| {
                     script.commands.iter().any(|command| self.fits_command(ctx, command, &is_wanted))
-                        || (!script.complete && self.is_mentioned(ctx, line))
+                        || (!script.complete && (guess || self.paths.is_empty()) && self.is_mentioned(ctx, line))
                 });
             }
             Action::Read(path) => ("read", Some(path)),
@@ -101,10 +105,11 @@ impl Rule {
 
     /// A line that could not be followed may hold anything that it mentions.
     fn is_mentioned(&self, ctx: &Context, line: &CommandLine) -> bool {
-        let has =
-            |wanted: &str| line.loose_words().any(|word| word == wanted || word.rsplit('/').next() == Some(wanted));
+        let has = |wanted: &str| {
+            shell::loose_words(&line.text).any(|word| word == wanted || word.rsplit('/').next() == Some(wanted))
+        };
         (self.programs.is_empty() || self.programs.iter().any(|phrase| phrase.split_whitespace().all(has)))
-            && (self.paths.is_empty() || line.loose_paths(ctx).any(|path| ctx.matches(&self.paths, &path)))
+            && (self.paths.is_empty() || line.loose_paths(ctx).iter().any(|path| ctx.matches(&self.paths, path)))
     }
 
     /// A command that writes a file is a `write` of that file too, and so on.

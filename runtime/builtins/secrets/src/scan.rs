@@ -84,9 +84,11 @@ pub fn secrets(text: &str) -> impl Iterator<Item = Secret> {
 
 fn secret_at(text: &str, word: Range<usize>) -> Option<Secret> {
     let found = match text.as_bytes().get(word.end) {
-        _ if word.len() >= MIN_LENGTH => token(text, &word).or_else(|| dotted(text, &word)),
-        Some(b'.') => dotted(text, &word),
-        Some(b' ') if text[word.clone()].ends_with("-----BEGIN") => private_key(text, word.start),
+        Some(b' ') if text[word.clone()].ends_with("-----BEGIN") => private_key(text, word.end - "-----BEGIN".len()),
+        _ if word.len() >= MIN_LENGTH => {
+            tails(text, &word).find_map(|tail| token(text, &tail).or_else(|| dotted(text, &tail)))
+        }
+        Some(b'.') => tails(text, &word).find_map(|tail| dotted(text, &tail)),
         Some(b':') if text[word.end..].starts_with("://") => url_password(text, word.end + 3),
         _ => None,
     };
@@ -101,21 +103,24 @@ fn is_placeholder(body: &str) -> bool {
     is_words || body.trim_end_matches(['x', 'X']).len() < body.len() / 2
 }
 
-fn token(text: &str, range: &Range<usize>) -> Option<Secret> {
-    // A diff puts a dash before a line, and grep a file's name and a line's number between dashes.
-    let word = text[range.clone()].trim_start_matches('-');
-    let tails =
-        word.match_indices('-').take(MAX_DASHES).map(|(at, _)| &word[at + 1..]).filter(|tail| tail.len() >= MIN_LENGTH);
-    let (kind, found) = std::iter::once(word).chain(tails).find_map(|word| Some((kind_of(word)?, word)))?;
-    Some(Secret { kind, range: range.end - found.len()..range.end })
+/// Where in a word a token may start. A diff puts a dash before a line, and grep a file's name and a line's number
+/// between dashes. After those, only what looks random counts, since names are full of dashes too.
+fn tails<'a>(text: &'a str, word: &Range<usize>) -> impl Iterator<Item = Range<usize>> + use<'a> {
+    let (bytes, end) = (text.as_bytes(), word.end);
+    let start = run_end(&bytes[..end], word.start, |byte| byte == b'-');
+    let last = |test: fn(&u8) -> bool| bytes[start..end].iter().rposition(test).unwrap_or(0);
+    let random = &bytes[start..start + last(u8::is_ascii_uppercase).min(last(u8::is_ascii_digit))];
+    let after_dashes = (start + 1..).zip(random).filter(|(_, byte)| **byte == b'-').map(|(at, _)| at).take(MAX_DASHES);
+    std::iter::once(start).chain(after_dashes).map(move |start| start..end)
 }
 
-fn kind_of(word: &str) -> Option<&'static str> {
+fn token(text: &str, range: &Range<usize>) -> Option<Secret> {
+    let word = &text[range.clone()];
     let fits = |prefix: &str, least: usize| {
         word.strip_prefix(prefix).is_some_and(|body| body.len() >= least && !is_placeholder(body))
     };
     let is_plain = |length: usize, allowed: fn(u8) -> bool| word.len() >= length && word.bytes().skip(3).all(allowed);
-    Some(match TOKENS.iter().find(|(_, prefixes, least)| prefixes.iter().any(|prefix| fits(prefix, *least))) {
+    let kind = match TOKENS.iter().find(|(_, prefixes, least)| prefixes.iter().any(|prefix| fits(prefix, *least))) {
         Some((kind, ..)) => kind,
         None if (fits("AKIA", 16) || fits("ASIA", 16))
             && word.len() == 20
@@ -125,7 +130,8 @@ fn kind_of(word: &str) -> Option<&'static str> {
         }
         None if fits("sk-", 32) && is_plain(35, |byte| byte.is_ascii_alphanumeric()) => "API key",
         None => return None,
-    })
+    };
+    Some(Secret { kind, range: range.clone() })
 }
 
 fn dotted(text: &str, word: &Range<usize>) -> Option<Secret> {
@@ -170,9 +176,15 @@ fn key_lines(body: &str) -> usize {
     let (mut end, mut position) = (0, 0);
     // A line ends in a line break, or in JSON's escape for one.
     for (number, line) in body.split_inclusive('\n').flat_map(|line| line.split_inclusive("\\n")).enumerate() {
+        let content = line.trim_end_matches("\\n").trim_end_matches("\\r").trim_end();
         let content =
-            line.trim_end_matches("\\n").trim_end_matches("\\r").trim_end().trim_end_matches(['"', '\'', ',']);
-        if content.bytes().rev().take_while(|byte| is_base64(*byte)).count() >= 16 {
+            content.trim_end_matches("\x1b[m").trim_end_matches("\x1b[0m").trim_end_matches(['"', '\'', ',', '$']);
+        let run =
+            &content.as_bytes()[content.len() - content.bytes().rev().take_while(|byte| is_base64(*byte)).count()..];
+        // The first line must look random, which a long name does not.
+        let classes = [u8::is_ascii_digit, u8::is_ascii_uppercase, u8::is_ascii_lowercase];
+        if run.len() >= if end > 0 { 16 } else { 32 } && (end > 0 || classes.iter().all(|class| run.iter().any(class)))
+        {
             end = position + content.len();
         } else if number > 3 || (end > 0 && !content.trim_start_matches(|c: char| !c.is_alphabetic()).is_empty()) {
             // Before that, an encrypted key has headers and a blank line.

@@ -99,6 +99,13 @@ fn own_path() -> Result<String> {
 
 pub fn uninstall(place: &Place) -> Result<ExitCode> {
     let site = site(&Session::here()?, place.agent, place.user)?;
-    say!("{} {}.", if site.uninstall()? { "Removed tenter from" } else { "tenter was not in" }, plain(&site.path));
+    say!(
+        "{} {}.",
+        if site.uninstall()? { "Removed tenter from" } else { "tenter was not registered in" },
+        plain(&site.path)
+    );
+    if std::fs::read_to_string(&site.path).is_ok_and(|text| text.contains("tenter hook ")) {
+        print::warning("a line of your own there still runs tenter. It does more than that, and was kept");
+    }
     Ok(ExitCode::SUCCESS)
 }

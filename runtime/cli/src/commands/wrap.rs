@@ -32,8 +32,8 @@ pub fn run(arguments: &Args) -> Result<ExitCode> {
     let wrapper = Wrapper { session: Session::here()?, id: child::session_id() };
     session::block_on(async {
         let mut signals = Signals::new()?;
-        wrapper.fire(wrapper.event(EventKind::SessionStart)).await;
-        let code = wrapper.call(arguments, &mut signals).await;
+        let is_halted = wrapper.fire(wrapper.event(EventKind::SessionStart)).await.outcome.verdict == Verdict::Halt;
+        let code = if is_halted { Ok(DENIED) } else { wrapper.call(arguments, &mut signals).await };
         wrapper.fire(wrapper.event(EventKind::SessionEnd)).await;
         code.map(ExitCode::from)
     })?
@@ -95,12 +95,16 @@ impl Wrapper {
             .fire(Event { tool: before.event.tool.clone(), result: Some(result), ..self.event(EventKind::PostTool) })
             .await;
         // A reader that has gone away does not cancel the hooks that are left.
-        let _ = match &after.outcome.output {
-            Some(text) => std::io::stdout().write_all(text.as_bytes()),
-            None => {
-                std::io::stdout().write_all(&output.stdout).and_then(|()| std::io::stderr().write_all(&output.stderr))
+        let (stdout, stderr) = match after.outcome.output.as_ref().map(String::as_bytes) {
+            None => (&output.stdout[..], &output.stderr[..]),
+            // The hooks saw both as one text. A stream that they left alone shows where it divides.
+            Some(new) if !output.stderr.is_empty() && new.starts_with(&output.stdout) => {
+                new.split_at(output.stdout.len())
             }
+            Some(new) if new.ends_with(&output.stderr) => new.split_at(new.len() - output.stderr.len()),
+            Some(new) => (new, &[][..]),
         };
+        let _ = std::io::stdout().write_all(stdout).and_then(|()| std::io::stderr().write_all(stderr));
         let _ = std::io::stdout().flush();
         let shown =
             after.event.result.clone().map(|result| ToolResult { rewritten: after.outcome.output.clone(), ..result });

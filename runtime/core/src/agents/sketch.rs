@@ -39,7 +39,8 @@ impl Sketch {
     }
 
     pub fn event(&self) -> Result<Event, String> {
-        let kind = self.on.unwrap_or(if self.output.is_some() { Kind::PostTool } else { Kind::PreTool });
+        let implied = if self.text.is_some() && self.lacks_call() { Kind::Prompt } else { Kind::PreTool };
+        let kind = self.on.unwrap_or(if self.output.is_some() { Kind::PostTool } else { implied });
         let short_forms = [
             ("shell", "command", &self.shell),
             ("read", "path", &self.read),

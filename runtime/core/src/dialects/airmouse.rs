@@ -40,19 +40,12 @@ pub fn events(name: &str) -> Result<&'static [Kind], String> {
     found.ok_or_else(|| format!("unknown type `{name}`; use one of {}", TYPES.map(|(names, _)| names[0]).join(", ")))
 }
 
-struct Type(&'static [Kind]);
-
-impl<'de> Deserialize<'de> for Type {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        events(&String::deserialize(deserializer)?).map(Self).map_err(serde::de::Error::custom)
-    }
-}
-
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Entry {
     id: Option<Value>,
     tool: Option<String>,
-    r#type: Type,
+    #[serde(default)]
+    r#type: String,
     command: Option<String>,
     script: Option<String>,
     enabled: Option<bool>,
@@ -64,13 +57,27 @@ struct Wrapped {
     hooks: Vec<Entry>,
 }
 
-/// The manual shows an entry and never the file, which may be a list or have one under `hooks`.
+/// The manual shows an entry and never the file, which may be a list, have one under `hooks`, or be that one entry.
 fn read(path: &str, text: &str) -> Result<Findings, ConfigError> {
-    let is_list = parse_settings::<Value>(path, text)?.is_array();
-    let entries = if is_list { parse_settings(path, text)? } else { parse_settings::<Wrapped>(path, text)?.hooks };
     let mut findings = Findings::default();
+    let entries = match parse_settings::<Value>(path, text)? {
+        Value::Array(_) => parse_settings(path, text)?,
+        whole if whole.get("type").is_some() => vec![parse_settings(path, text)?],
+        whole => {
+            let is_other = whole.as_object().is_some_and(|keys| !keys.is_empty() && !keys.contains_key("hooks"));
+            findings.warnings.extend(is_other.then(|| "it has no list of AirMouse hooks".into()));
+            parse_settings::<Wrapped>(path, text)?.hooks
+        }
+    };
     for (number, entry) in (1..).zip(entries) {
         let label = entry.id.map_or(format!("{number}"), |id| Json::of(&id).to_text());
+        let on = match events(&entry.r#type) {
+            Ok(on) => on.to_vec(),
+            Err(problem) => {
+                findings.warnings.push(format!("hook {label} has an {problem}"));
+                continue;
+            }
+        };
         let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
         let launch = match (given(entry.command), given(entry.script)) {
             (Some(line), script) => {
@@ -85,10 +92,7 @@ fn read(path: &str, text: &str) -> Result<Findings, ConfigError> {
                 continue;
             }
         };
-        let (on, native) = (
-            entry.r#type.0.to_vec(),
-            Native { matcher: entry.tool.unwrap_or_default(), ..Native::new(launch, &DIALECT) },
-        );
+        let native = Native { matcher: entry.tool.unwrap_or_default(), ..Native::new(launch, &DIALECT) };
         let definition =
             Members::default().set("on", &on).set("match", &native.matcher).set("run", native.line()).to_json();
         findings.hooks.push(Found {

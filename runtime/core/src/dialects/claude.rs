@@ -32,7 +32,7 @@ const PROJECT_VARIABLE: &str = "CLAUDE_PROJECT_DIR";
 #[serde(default, rename_all = "camelCase")]
 struct Settings {
     hooks: BTreeMap<String, Vec<Group>>,
-    disable_all_hooks: bool,
+    disable_all_hooks: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -73,6 +73,7 @@ fn is_list(matcher: &str) -> bool {
 
 fn read(path: &str, text: &str) -> Result<Findings, ConfigError> {
     let (settings, mut findings) = (parse_settings::<Settings>(path, text)?, Findings::default());
+    findings.turns_all_off = settings.disable_all_hooks;
     for (event, groups) in &settings.hooks {
         let kind = AGENT.row(event).map_or(Kind::Other, |row| row.kind);
         for (number, (matcher, handler)) in
@@ -95,6 +96,10 @@ fn read(path: &str, text: &str) -> Result<Findings, ConfigError> {
                     Launch::Command(format!("exec bash -c {}", shell::quote(&handler.command)))
                 }
                 ("command", None, None) => Launch::Command(handler.command.clone()),
+                ("", ..) => {
+                    findings.warnings.push(format!("hook {number} of {event} has no `type`"));
+                    continue;
+                }
                 (kind, ..) => {
                     let kind = handler.shell.as_deref().unwrap_or(kind);
                     findings
@@ -109,7 +114,7 @@ fn read(path: &str, text: &str) -> Result<Findings, ConfigError> {
             findings.hooks.push(Found {
                 label: format!("{event}:{number}"),
                 on: if kind == Kind::SessionStart { vec![kind, Kind::SessionResume] } else { vec![kind] },
-                enabled: !settings.disable_all_hooks,
+                enabled: true,
                 time: Some(Duration::from_secs_f64(handler.timeout.unwrap_or(usual_time).clamp(0.001, 86_400.0))),
                 on_error: (handler.on_failure.as_deref() == Some("block") && kind.is_gate()).then_some(OnError::Deny),
                 definition: Members::default().set("match", &matcher).set("handler", handler).to_json(),
@@ -236,6 +241,10 @@ fn payload(call: &Call) -> Json {
                     .set("tool_response", serde_json::json!({ "stdout": text, "stderr": "", "interrupted": false })),
                 "Read" => {
                     payload.set("tool_response", serde_json::json!({ "type": "text", "file": { "content": text } }))
+                }
+                "Write" | "Edit" => {
+                    let path = view.input.object().and_then(|input| input.get::<String>("file_path"));
+                    payload.set("tool_response", serde_json::json!({ "filePath": path, "result": text }))
                 }
                 _ => payload.set("tool_response", text),
             };

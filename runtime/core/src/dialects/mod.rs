@@ -66,6 +66,8 @@ pub struct Findings {
     pub hooks: Vec<Found>,
     /// What is there and will not be run.
     pub warnings: Vec<String>,
+    /// Of the files that are included together, the last that says so decides for all.
+    pub turns_all_off: Option<bool>,
 }
 
 /// One hook in another system's config.
@@ -222,7 +224,10 @@ impl Native {
                     .actions()
                     .iter()
                     .filter(admits)
-                    .filter(|action| !matches!(action, Action::Delete(_)))
+                    .filter(|action| {
+                        !matches!(action, Action::Delete(_))
+                            && !event.result.as_ref().is_some_and(|result| result.failed)
+                    })
                     .filter_map(Action::path);
                 files.map(|file| call(None, Some(file.written.as_str()))).collect()
             }
@@ -269,7 +274,14 @@ impl Call<'_> {
         }
         let rewrite =
             tool.translate_back(view, new).map_err(|why| Failure::in_hook(format!("gave a bad rewrite: {why}")))?;
-        Ok(Decision { rewrite: Some(rewrite), ..decision })
+        let dropped = view.untranslatable_changes(new);
+        if dropped.is_empty() {
+            return Ok(Decision { rewrite: Some(rewrite), ..decision });
+        }
+        let notice =
+            format!("Its change to `{}` was dropped: it may mean something else to this agent.", dropped.join("`, `"));
+        let verdict = if decision.verdict == Verdict::Approve { Verdict::Pass } else { decision.verdict };
+        Ok(Decision { verdict, rewrite: Some(rewrite), notice: Some(notice), ..decision })
     }
 }
 
@@ -292,29 +304,30 @@ impl Exit {
         const MAX_BROKEN: usize = 100;
         let text = self.stdout.as_str();
         let is_answer = |object: &Object| keys.is_empty() || keys.iter().any(|key| object.member(key).is_some());
-        let (mut found, mut position, mut errors) = (None, 0, Vec::new());
+        let (mut found, mut position, mut last_error, mut broken) = (None, 0, None, 0);
         while let Some(start) = text[position..].find('{').map(|offset| position + offset) {
             let mut values = serde_json::Deserializer::from_str(&text[start..]).into_iter::<serde::de::IgnoredAny>();
             position = match values.next() {
                 Some(Ok(_)) => {
                     let end = start + values.byte_offset();
                     if matches!(text[end..].trim_start_matches([' ', '\t', '\r']).chars().next(), None | Some('\n')) {
+                        last_error.take_if(|_| &text[start..end] == "{}");
                         found = Object::from_bytes(text[start..end].into()).ok().filter(is_answer).or(found);
                     }
                     end
                 }
-                Some(Err(_)) if errors.len() == MAX_BROKEN => {
+                Some(Err(_)) if broken == MAX_BROKEN => {
                     return Err(Failure::in_hook("printed too much broken JSON for its answer to be found"));
                 }
                 Some(Err(error)) if text[start + 1..].trim_start().starts_with('"') => {
-                    errors.push(error);
+                    (last_error, broken) = (Some(error), broken + 1);
                     // What is nested in half an answer is no answer.
                     text[start..].find("\n{").map_or(text.len(), |offset| start + offset)
                 }
                 _ => start + 1,
             };
         }
-        match (found, errors.pop()) {
+        match (found, last_error) {
             (None, Some(error)) => {
                 Err(Failure::in_hook(format!("printed an answer that is not valid JSON ({error})")).of_its_own())
             }

@@ -82,6 +82,7 @@ fn read(path: &str, text: &str) -> Result<Findings, ConfigError> {
         })
     };
     Ok(Findings {
+        turns_all_off: None,
         hooks: (1..).zip(config::parse_toml::<File>(path, text)?.hooks).filter_map(found).collect(),
         warnings: Vec::new(),
     })

@@ -67,12 +67,14 @@ impl Evaluator<'_> {
             }
             "shift" => {
                 let count = words.first().map_or(Ok(1), |count| count.text.parse()).ok()?;
-                let rest = self.scope.list("@")?.get(count..)?.to_vec();
-                self.set_positional(&rest);
+                let lists = self.scope.lists("@")?;
+                self.set_positional(lists.iter().map(|list| list.get(count..).unwrap_or(list).to_vec()).collect());
                 Flow::silent()
             }
             "set" => {
-                self.set_positional(&words[words.iter().position(|word| word.text == "--")? + 1..]);
+                let has_options = words.first()?.text.starts_with(['-', '+']);
+                let start = if has_options { words.iter().position(|word| word.text == "--")? + 1 } else { 0 };
+                self.set_positional(vec![words[start..].to_vec()]);
                 Flow::silent()
             }
             "unset" => {
@@ -90,14 +92,14 @@ impl Evaluator<'_> {
     }
 
     fn change_folder(&mut self, name: &str, words: &[Word]) -> Flow {
-        let (operand, mut stack) = (
-            Arguments::split(words, &[], false).operands.into_iter().next(),
-            self.scope.list(STACK).unwrap_or_default(),
-        );
+        let operand = Arguments::split(words, &[], false).operands.into_iter().next();
+        // After branches that differ, it is as unknown as that of the agent's shell.
+        let mut stack =
+            self.scope.lists(STACK).filter(|all| all.len() == 1).map(|all| all[0].clone()).unwrap_or_default();
         let popped = if name == "popd" || (name == "pushd" && operand.is_none()) { stack.pop() } else { None };
         if name != "cd" {
             stack.extend(self.scope.get("PWD").and_then(|mut here| here.pop()).filter(|_| name == "pushd"));
-            self.scope.set_list(STACK, stack);
+            self.scope.set_lists(STACK, vec![stack]);
         }
         let target = match operand {
             _ if name == "popd" => popped.map(|folder| vec![folder]),

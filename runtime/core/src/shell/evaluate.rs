@@ -204,21 +204,20 @@ impl<'a> Evaluator<'a> {
         output
     }
 
-    /// An array is also a plain variable that may be any one of its elements.
-    fn assign(&mut self, assignment: &Assignment, values: Vec<Word>) {
-        if assignment.is_array {
-            self.scope.set_list(&assignment.name, values.clone());
-        }
-        self.scope.set(&assignment.name, values);
+    fn assign(&mut self, Assignment { name, is_array, .. }: &Assignment, values: Vec<Vec<Word>>) {
+        if *is_array { self.scope.set_lists(name, values) } else { self.scope.set(name, values.concat()) }
     }
 
-    fn values_of(&mut self, Assignment { name, values, appends, is_array, is_argument }: &Assignment) -> Vec<Word> {
+    /// For an array, each list that it may be. For a plain variable, one list of what it may be.
+    fn values_of(
+        &mut self,
+        Assignment { name, values, appends, is_array, is_argument }: &Assignment,
+    ) -> Vec<Vec<Word>> {
         if *is_array {
-            let old = if *appends { self.scope.list(name).unwrap_or_default() } else { Vec::new() };
+            let old = self.scope.lists(name).filter(|_| *appends).unwrap_or_else(|| Rc::new([Vec::new()]));
             let ways = self.expand(values);
-            self.budget.allows(ways.len() == 1);
-            let has_room = self.budget.spend(old.iter().map(Word::cost).sum());
-            return if has_room { [old, ways.concat()].concat() } else { Vec::new() };
+            let both = old.iter().flat_map(|old| ways.iter().map(move |new| [&old[..], new].concat()));
+            return both.take_while(|list| self.budget.spend(list.iter().map(Word::cost).sum())).collect();
         }
         let mut words = Vec::new();
         for value in values {
@@ -229,7 +228,7 @@ impl<'a> Evaluator<'a> {
             let old = self.scope.get(name).and_then(|mut old| old.pop()).unwrap_or_else(|| Word::variable(name));
             values = values.into_iter().map(|value| Word::joined(&[old.clone(), value], "")).collect();
         }
-        values
+        vec![values]
     }
 
     fn simple(&mut self, assignments: &[Assignment], words: &[Parts], redirects: &[Redirect], input: &Flow) -> Flow {

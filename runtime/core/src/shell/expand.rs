@@ -1,7 +1,7 @@
 //! From a written word to the words that a program receives: braces, `~`, variables, substitutions and splitting.
 
 use super::evaluate::{Evaluator, Flow};
-use super::scope::{MAX_ALTERNATIVES, MAX_ELEMENTS};
+use super::scope::MAX_ALTERNATIVES;
 use super::syntax::{Part, Parts, Substitution};
 use super::{Certainty, Word};
 
@@ -79,14 +79,20 @@ impl Evaluator<'_> {
     fn expand_parts(&mut self, parts: &Parts, splits: bool, mut ways: Vec<Fields>) -> Vec<Fields> {
         for (index, part) in parts.iter().enumerate() {
             if let Part::Variable { name, operator, operand, quoted, .. } = part
-                && let Some(elements) = self.list(name, operator, operand)
+                && let Some(mut lists) = self.lists(name, operator, operand)
             {
-                if !self.budget.spend(ways.len() * elements.iter().map(split_cost).sum::<usize>()) {
+                if !self.budget.allows(ways.len() * lists.len() <= MAX_ALTERNATIVES) {
+                    lists.truncate(1);
+                }
+                let added: usize = lists.iter().flatten().map(|word| split_cost(word) + 32).sum();
+                if !self.budget.spend(ways.len() * added + (lists.len() - 1) * cost_of(&ways)) {
                     break;
                 }
                 let is_one_word = !splits || (*quoted && name.contains('*'));
-                let elements = if is_one_word { vec![Word::joined(&elements, " ")] } else { elements };
-                ways.iter_mut().for_each(|way| way.add_list(&elements, *quoted || !splits));
+                ways = each_with_each(ways, &lists, |way, list| match is_one_word {
+                    true => way.add(&Word::joined(list, " "), false),
+                    false => way.add_list(list, *quoted),
+                });
                 continue;
             }
             let (mut values, quoted, is_written) = match part {
@@ -119,38 +125,35 @@ impl Evaluator<'_> {
             if !self.budget.allows(ways.len() * values.len() <= MAX_ALTERNATIVES) {
                 values.truncate(1);
             }
-            let copied: usize =
-                if values.len() > 1 { ways.iter().flat_map(|way| &way.done).map(Word::cost).sum() } else { 0 };
+            let copied = if values.len() > 1 { cost_of(&ways) } else { 0 };
             if !self.budget.spend(values.iter().map(|value| split_cost(value) * ways.len() + copied).sum()) {
                 break;
             }
-            let add = |mut way: Fields, value: &Word| {
+            ways = each_with_each(ways, &values, |way, value| {
                 if splits && !quoted && !is_written && value.is_known() {
                     way.add_split(value)
                 } else {
                     way.add(value, splits && !quoted)
                 }
-                way
-            };
-            ways = match &values[..] {
-                [value] => ways.into_iter().map(|way| add(way, value)).collect(),
-                _ => ways.iter().flat_map(|way| values.iter().map(|value| add(way.clone(), value))).collect(),
-            };
+            });
         }
         ways
     }
 
-    /// The words of `$@`, `${@:2}`, `${name[@]}` and their like, if that is what this is and they are known.
-    fn list(&mut self, name: &str, operator: &str, operand: &Parts) -> Option<Vec<Word>> {
+    /// What `$@`, `${@:2}`, `${name[@]}` and their like may be, if that is what this is and it is known.
+    fn lists(&self, name: &str, operator: &str, operand: &Parts) -> Option<Vec<Vec<Word>>> {
         let array = name.strip_suffix("[@]").or(name.strip_suffix("[*]"));
-        let elements = self.scope.list(array.or(matches!(name, "@" | "*").then_some("@"))?)?;
-        self.budget.allows(elements.len() < MAX_ELEMENTS);
+        let lists =
+            self.scope.lists(array.or(matches!(name, "@" | "*").then_some("@"))?).filter(|all| !all.is_empty())?;
         let skipped = match (operator, &operand[..]) {
             ("", _) => 0,
-            (":", [Part::Text { text, .. }]) => text.parse::<usize>().ok()?.saturating_sub(1),
+            ("-" | ":-" | "?" | ":?", _) if lists.iter().all(|list| list.iter().any(|word| !word.text.is_empty())) => 0,
+            (":", [Part::Text { text, .. }]) => {
+                text.parse::<usize>().ok()?.saturating_sub(usize::from(array.is_none()))
+            }
             _ => return None,
         };
-        Some(elements.into_iter().skip(skipped).collect())
+        Some(lists.iter().map(|list| list.get(skipped..).unwrap_or_default().to_vec()).collect())
     }
 
     fn tilde(&self, text: &str) -> Vec<Word> {
@@ -174,7 +177,7 @@ impl Evaluator<'_> {
             Vec::new()
         };
         let unknown = |value: &Word| Word::unknown(source, value.from.clone());
-        let known = self.scope.get(name.split('[').next().unwrap_or(name));
+        let known = self.scope.get(if name == "*" { "@" } else { name.split('[').next().unwrap_or(name) });
         let is_unset = known.as_ref().is_some_and(Vec::is_empty);
         let values = known.unwrap_or_else(|| vec![unknown(&Word::default())]);
         let mut results = Vec::new();
@@ -226,6 +229,19 @@ impl Evaluator<'_> {
         }
         words.push(parts);
     }
+}
+
+fn each_with_each<T>(mut ways: Vec<Fields>, values: &[T], add: impl Fn(&mut Fields, &T)) -> Vec<Fields> {
+    if values.len() != 1 {
+        ways = ways.iter().flat_map(|way| std::iter::repeat_n(way, values.len())).cloned().collect();
+    }
+    ways.iter_mut().zip(values.iter().cycle()).for_each(|(way, value)| add(way, value));
+    ways
+}
+
+/// Of a copy, in the budget's bytes.
+fn cost_of(ways: &[Fields]) -> usize {
+    ways.iter().flat_map(|way| &way.done).map(Word::cost).sum()
 }
 
 /// In the budget's bytes. Each word that it is split into has a copy of where it came from.

@@ -35,19 +35,7 @@ impl Evaluator<'_> {
         match program.role {
             Role::Files(_) if arguments.has(program.only_reads) => touch_all(Access::Read, operands),
             Role::Files(access) => touch_all(access, operands),
-            Role::Patch(access) => {
-                let (patches, files): (Vec<_>, Vec<_>) =
-                    operands.iter().cloned().partition(|word| word.text.contains('\n'));
-                touch_all(access, &files);
-                let named =
-                    files.iter().filter(|_| access == Access::Read).filter_map(|file| self.content_of(file).text);
-                let texts: Vec<_> =
-                    patches.into_iter().map(|word| word.text).chain(named).chain(started.input.text.clone()).collect();
-                for change in texts.iter().flat_map(|text| patch::changes(text, None)) {
-                    let access = if change.deletes { Access::Delete } else { Access::Write };
-                    self.touch(index, access, &Word::exact(change.path), false);
-                }
-            }
+            Role::Patch(access) => self.patch(started, program, arguments, access),
             Role::FilesAfterOne(access) => {
                 // `chmod -x file` has its mode among the options.
                 let has_first = arguments.has(program.code) || (access == Access::Write && operands.len() == 1);
@@ -153,6 +141,27 @@ impl Evaluator<'_> {
             && started.words.iter().any(|word| word.text.starts_with("--del"))
         {
             self.touch(started.index, Access::Delete, &below(target, "*"), true);
+        }
+    }
+
+    /// The files that a patch changes are known if its text is.
+    fn patch(&mut self, started: &Started, program: &Program, arguments: &Arguments, operands_access: Access) {
+        let (inline, files): (Vec<_>, Vec<_>) = arguments.operands.iter().partition(|word| word.text.contains('\n'));
+        files.iter().for_each(|file| self.touch(started.index, operands_access, file, false));
+        let stored =
+            files.into_iter().chain(arguments.values(program.reads)).filter_map(|file| self.content_of(file).text);
+        let texts: Vec<_> =
+            inline.into_iter().map(|word| word.text.clone()).chain(stored).chain(started.input.text.clone()).collect();
+        for text in texts {
+            // git's own prefixes are gone already.
+            let has_prefixes = text.contains("--- a/") || text.contains("+++ b/");
+            let depth = arguments.value("-p").and_then(|depth| depth.text.parse::<usize>().ok()).unwrap_or(0);
+            for change in patch::changes(&text, None) {
+                let rest = change.path.splitn(depth.saturating_sub(has_prefixes.into()).saturating_add(1), '/').last();
+                let file = arguments.value(program.folder).cloned().into_iter().chain(rest.map(Word::exact));
+                let access = if change.deletes { Access::Delete } else { Access::Write };
+                self.touch(started.index, access, &Word::joined(&Vec::from_iter(file), "/"), false);
+            }
         }
     }
 

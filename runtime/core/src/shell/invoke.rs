@@ -92,10 +92,10 @@ impl Evaluator<'_> {
                 return None;
             }
             self.calls.push((started.name.clone(), self.forks));
-            let callers = self.scope.list("@").unwrap_or_else(|| vec![Word::variable("@")]);
-            self.set_positional(started.words);
+            let callers = self.scope.lists("@").map_or_else(|| vec![vec![Word::variable("@")]], |lists| lists.to_vec());
+            self.set_positional(vec![started.words.to_vec()]);
             let output = self.as_child(started, |shell| shell.statement(&body, started.input));
-            self.set_positional(&callers);
+            self.set_positional(callers);
             self.calls.pop();
             return Some(output);
         }
@@ -145,12 +145,16 @@ impl Evaluator<'_> {
         (programs::find(&format!("{} {}", started.name, subcommand.text)), rest.to_vec(), before.value("-C").cloned())
     }
 
-    pub(super) fn set_positional(&mut self, words: &[Word]) {
+    pub(super) fn set_positional(&mut self, lists: Vec<Vec<Word>>) {
+        self.budget.spend(lists.iter().flatten().map(Word::cost).sum());
         for number in 1..10 {
             let name = number.to_string();
-            self.scope.set(&name, vec![words.get(number - 1).cloned().unwrap_or_else(|| Word::variable(&name))]);
+            let value = |list: &Vec<Word>| list.get(number - 1).cloned().unwrap_or_else(|| Word::variable(&name));
+            let mut values: Vec<_> = lists.iter().map(value).collect();
+            values.dedup();
+            self.scope.set(&name, values);
         }
-        self.scope.set_list("@", words.to_vec());
+        self.scope.set_lists("@", lists);
     }
 
     pub(super) fn as_child<T>(&mut self, started: &Started, run: impl FnOnce(&mut Self) -> T) -> T {

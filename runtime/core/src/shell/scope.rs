@@ -6,15 +6,13 @@ use std::rc::Rc;
 
 /// Past this many possible values, the rest are one unknown.
 pub const MAX_ALTERNATIVES: usize = 32;
-/// Of one list. They are copied at every branch.
-pub const MAX_ELEMENTS: usize = 1000;
-/// Ends the name under which a list is kept, whose words are its elements and not alternatives.
-const LIST: &str = "[@]";
 
 #[derive(Clone, Default)]
 pub struct Scope {
     /// A name that is not here has whatever value the agent's shell gave it. An empty list is a variable that was unset.
     variables: Rc<BTreeMap<String, Rc<[Word]>>>,
+    /// Arrays, and under `@` the positional parameters, each with every list of elements that it may be.
+    lists: Rc<BTreeMap<String, Rc<[Vec<Word>]>>>,
     /// `None` is a folder that is not known.
     pub folders: Vec<Option<String>>,
 }
@@ -33,22 +31,25 @@ impl Scope {
     }
 
     pub fn set(&mut self, name: &str, mut values: Vec<Word>) {
-        if values.len() > MAX_ALTERNATIVES && !name.ends_with(LIST) {
+        if values.len() > MAX_ALTERNATIVES {
             let from = Word::joined(&values.split_off(MAX_ALTERNATIVES - 1), "").from;
             values.push(Word::unknown(format!("${name}"), from));
         }
         Rc::make_mut(&mut self.variables).insert(name.into(), values.into());
+        if self.lists.contains_key(name) {
+            Rc::make_mut(&mut self.lists).remove(name);
+        }
     }
 
-    /// The elements of an array, or with the name `@` the positional parameters. After branches that differ, it holds
-    /// those of every branch.
-    pub fn list(&self, name: &str) -> Option<Vec<Word>> {
-        self.get(&format!("{name}{LIST}"))
+    pub fn lists(&self, name: &str) -> Option<Rc<[Vec<Word>]>> {
+        self.lists.get(name).cloned()
     }
 
-    pub fn set_list(&mut self, name: &str, mut elements: Vec<Word>) {
-        elements.truncate(MAX_ELEMENTS);
-        self.set(&format!("{name}{LIST}"), elements);
+    /// It is also a plain variable that may be any one of the elements. One list too many is kept, as a sign of that.
+    pub fn set_lists(&mut self, name: &str, mut lists: Vec<Vec<Word>>) {
+        lists.truncate(MAX_ALTERNATIVES + 1);
+        self.set(name, lists.concat());
+        Rc::make_mut(&mut self.lists).insert(name.into(), lists.into());
     }
 
     /// After code that cannot be seen, any of the line's own variables may have another value.
@@ -87,17 +88,29 @@ impl Scope {
             |name: &&String| !ours.get(*name).zip(other.variables.get(*name)).is_some_and(|(a, b)| Rc::ptr_eq(a, b));
         for name in ours.keys().chain(other.variables.keys()).filter(differs) {
             let values = |scope: &Self| match scope.get(name) {
-                Some(values) if values.is_empty() && !name.ends_with(LIST) => vec![Word::default()],
+                Some(values) if values.is_empty() => vec![Word::default()],
                 values => values.unwrap_or_else(|| vec![Word::variable(name)]),
             };
             let mut all = values(self);
-            let is_new = |value: &Word| !all.iter().take(MAX_ALTERNATIVES).any(|known| known == value);
-            let theirs = values(other);
-            let shared = all.iter().zip(&theirs).take_while(|(ours, theirs)| ours == theirs).count();
-            let added: Vec<_> =
-                theirs.into_iter().skip(shared).filter(is_new).take(MAX_ELEMENTS.saturating_sub(all.len())).collect();
+            let added: Vec<_> = values(other).into_iter().filter(|value| !all.contains(value)).collect();
             all.extend(added);
+            let lists = [self.lists(name), other.lists(name)];
             self.set(name, all);
+            if let Some(lists) = either(lists, self.get(name).unwrap_or_default()) {
+                Rc::make_mut(&mut self.lists).insert(name.clone(), lists.into());
+            }
         }
     }
+}
+
+/// The lists of both branches. Where it is no array in one of them, it may be any one of `values`.
+fn either(branches: [Option<Rc<[Vec<Word>]>>; 2], values: Vec<Word>) -> Option<Vec<Vec<Word>>> {
+    let plain = values.into_iter().filter(|_| branches.iter().any(Option::is_none)).map(|value| vec![value]);
+    let mut all = Vec::new();
+    for list in branches.iter().flatten().flat_map(|lists| lists.iter().cloned()).chain(plain) {
+        if all.len() <= MAX_ALTERNATIVES && !all.contains(&list) {
+            all.push(list);
+        }
+    }
+    branches.iter().any(Option::is_some).then_some(all)
 }

@@ -93,6 +93,8 @@ fn lines_become_the_commands_that_they_run() {
         "rm a; echo \"open",
         "run() { shift; \"$@\"; }; run x rm 'a b'; g() { git \"$@\" push \"${@:2}\"; }; g",
         "a=(git push); test -e x && a+=(-f); \"${a[@]}\" \"${a[*]}\"",
+        "a=(x); read a <<< y; f() { rm \"${a[@]}\" \"${@:-.}\"; }; f z; f",
+        "patch -d src -p1 <<E\n--- old/a\n+++ new/a\nE",
         "pushd src; cd /tmp; popd; rm a",
         "cat /huge/*.pem; cp -r /tmp/x src; tar xf x.tar -C src; gzip -c a.rs",
         "git apply <<E\n--- a/a.rs\n+++ /dev/null\nE",

@@ -138,7 +138,7 @@ impl Reader<'_> {
             [only] if only.kind() != "subscript" => name = self.text(*only).replace("\\\n", ""),
             [first, rest @ ..] if first.is_named() => {
                 name = match self.text(*first) {
-                    all if rest.is_empty() && (all.ends_with("[@]") || all.ends_with("[*]")) => all.into(),
+                    all if all.ends_with("[@]") || all.ends_with("[*]") => all.into(),
                     one => one.split('[').next().unwrap_or_default().into(),
                 };
                 if first.kind() == "subscript" && self.text(*first).contains(['`', '(']) {

@@ -111,7 +111,7 @@ impl Evaluator<'_> {
             }
             Role::Shell if arguments.has("-c") => self.in_subshell(|shell| {
                 operands.get(1).into_iter().for_each(|name| shell.scope.set("0", vec![name.clone()]));
-                shell.set_positional(operands.get(2..).unwrap_or_default());
+                shell.set_positional(vec![operands.get(2..).unwrap_or_default().to_vec()]);
                 shell.run_code(started, line(operands.first()?), true)
             }),
             Role::Shell | Role::Interpreter => {

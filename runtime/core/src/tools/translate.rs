@@ -51,6 +51,18 @@ impl Does {
     }
 }
 
+impl View {
+    /// The arguments that `new` changes, and that [`ToolCall::translate_back`] leaves as they were.
+    pub fn untranslatable_changes(&self, new: &Json) -> Vec<String> {
+        let Some((_, shown)) = self.translation else { return Vec::new() };
+        let (old, new, roles) = (self.input.to_value(), new.to_value(), shown.does.roles());
+        let is_lost = |(key, value): &(&String, &serde_json::Value)| {
+            old[key] != **value && !roles.iter().any(|(_, keys)| keys[0] == *key)
+        };
+        new.as_object().into_iter().flatten().filter(is_lost).map(|(key, _)| key.clone()).collect()
+    }
+}
+
 impl ToolCall {
     pub fn as_it_is(&self) -> View {
         View { name: self.name.clone(), input: self.input().clone(), translation: None }

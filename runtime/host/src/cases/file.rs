@@ -145,6 +145,9 @@ impl Case {
                 }
                 (Some(sketch), None) => sketch.event(),
                 (None, Some(payload)) => payload.decode(file),
+                (None, None) if !self.step.is_empty() => {
+                    Err("each `expect` belongs in a step, with an `event` or a `payload`".into())
+                }
                 _ => Err("a case or step has either an `event` or a `payload`".into()),
             };
             Ok((event.map_err(Error::Invalid)?, expect.clone().unwrap_or_default()))

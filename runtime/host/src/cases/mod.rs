@@ -10,11 +10,13 @@ pub use expect::Mismatch;
 pub use file::{CaseFile, from_recording};
 pub(crate) use simulation::{Simulation, set_code};
 
-use crate::journal::Run;
-use crate::{Error, Layer, Policy, Project, Runtime};
+use crate::journal::{Conclusion, Run};
+use crate::{Entry, Error, Layer, Policy, Project, Runtime};
 use file::Case;
 use serde::Serialize;
 use std::time::Instant;
+use tenter_core::agents::Sketch;
+use tenter_core::config::Grant;
 use tenter_core::paths;
 
 #[derive(Debug, Default, Serialize)]
@@ -56,6 +58,32 @@ impl Runtime {
             results.push(CaseResult { micros: start.elapsed().as_micros() as u64, ..result });
         }
         Ok(results)
+    }
+
+    /// Why a sandboxed hook fails on plain made-up events, if it does. One that reaches beyond the event is left alone,
+    /// since what it would find there is not known.
+    pub(crate) async fn try_out(&self, policy: &Policy, entry: &Entry) -> Option<String> {
+        let Grant { read, write, env, exec, http, transcript, .. } = &entry.hook.grant;
+        let reaches_out =
+            !(read.is_empty() && write.is_empty() && env.is_empty() && exec.is_empty() && http.is_empty());
+        if reaches_out || *transcript || entry.hook.source.native().is_some() {
+            return None;
+        }
+        let (project, home) = (&policy.project, self.folders.home.clone());
+        let mut simulation = Simulation::new(&project.root, &project.start, home, Default::default());
+        simulation.policy.adopt(entry, entry.roots.clone(), &entry.hook.place(), None);
+        for kind in &entry.hook.on {
+            let (on, has_tool) = (Some(*kind), kind.has_tool());
+            let shell = Sketch { on, shell: has_tool.then(|| "true".into()), ..Sketch::default() };
+            let write = Sketch { on, write: has_tool.then(|| "a.txt".into()), ..Sketch::default() };
+            for event in [shell, write].iter().flat_map(Sketch::event) {
+                let report = self.dispatch_in(&simulation.policy, event, &simulation.scene, None).await;
+                if let Some(run) = report.runs.into_iter().find(|run| run.verdict == Conclusion::Failed) {
+                    return Some(run.reason);
+                }
+            }
+        }
+        None
     }
 
     /// The project's own files, without the user's. They are subject to trust here as anywhere.

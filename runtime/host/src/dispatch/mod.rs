@@ -9,7 +9,7 @@ mod run;
 use crate::journal::{self, Conclusion, Record, Run};
 use crate::recording::Recording;
 use crate::scene::{Scene, Shared, Stage, World};
-use crate::{Policy, Runtime, self_protection};
+use crate::{Entry, Policy, Runtime, self_protection};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -25,6 +25,13 @@ pub struct Report {
     /// For an event that an agent sent, reduced to what that agent can honour.
     pub outcome: Outcome,
     pub runs: Vec<Run>,
+}
+
+/// What a recording holds, besides the world that the hooks saw.
+struct Witness<'a> {
+    as_sent: Box<Event>,
+    hooks: Vec<&'a Entry>,
+    rulings: Vec<(String, Decision)>,
 }
 
 /// The outcome and the runs, while they are gathered.
@@ -80,14 +87,34 @@ impl Report {
 impl Runtime {
     /// Takes an event through the policy's hooks. It does not fail: whatever goes wrong is part of the outcome.
     pub async fn dispatch(&self, policy: &Policy, event: Event) -> Report {
-        let mut scene = Scene::real(&self.folders);
+        self.dispatch_and_act(policy, event, |_| {}).await
+    }
+
+    /// [`Runtime::dispatch`], which calls `act` as soon as the outcome is known, and writes the journal afterwards.
+    pub async fn dispatch_and_act(&self, policy: &Policy, event: Event, act: impl FnOnce(&Report)) -> Report {
+        let (start, mut scene) = (Instant::now(), Scene::real(&self.folders));
         if policy.records && self.folders.journal.is_some() {
             scene.stage = Stage::Recording(Shared::new(World {
                 seed: hex::encode(rand::random::<[u8; 32]>()),
                 ..World::default()
             }));
         }
-        self.dispatch_in(policy, event, &scene, None).await
+        let (report, witness) = self.decide(policy, event, &scene, None, start + self.deadline).await;
+        let elapsed = start.elapsed();
+        act(&report);
+        // Where a call comes in two halves, the first is worth a line only if it did something.
+        if report.event.phase == Phase::Rewrites && report.runs.is_empty() {
+            return report;
+        }
+        let mut report = self.journal(policy, report, elapsed);
+        if let Some((Witness { as_sent, hooks, rulings }, mut play)) = witness.zip(scene.recording()) {
+            let recording =
+                Recording::new(&policy.project, self.folders.home.clone(), std::mem::take(&mut play.world), rulings);
+            if let Err(error) = self.save_recording(recording, &as_sent, &hooks, &report) {
+                report.outcome.tell(&format!("This event was not recorded: {error}."));
+            }
+        }
+        report
     }
 
     /// Answers and journals an event that could not be read. `cause` reads on from "The event cannot be read:".
@@ -95,25 +122,35 @@ impl Runtime {
         self.journal(policy, refusal(policy, event, cause), Duration::ZERO)
     }
 
-    /// In a replay, `recorded` stands in for tenter's own rulings.
+    /// For a case or a replay, which leave no record. In a replay, `recorded` stands in for tenter's own rulings.
     pub(crate) async fn dispatch_in(
         &self,
         policy: &Policy,
-        mut event: Event,
+        event: Event,
         scene: &Scene,
         recorded: Option<&[(String, Decision)]>,
     ) -> Report {
-        let (start, is_real) = (Instant::now(), !matches!(scene.stage, Stage::Simulated(_)));
+        self.decide(policy, event, scene, recorded, Instant::now() + self.deadline).await.0
+    }
+
+    async fn decide<'a>(
+        &self,
+        policy: &'a Policy,
+        mut event: Event,
+        scene: &Scene,
+        recorded: Option<&[(String, Decision)]>,
+        deadline: Instant,
+    ) -> (Report, Option<Witness<'a>>) {
         if !event.cwd.starts_with('/') {
             event.cwd = paths::normalize(&paths::join(&policy.project.start, &event.cwd));
         }
         if let Err(cause) = event.locate(scene) {
-            return if is_real { self.refuse(policy, event, &cause) } else { refusal(policy, event, &cause) };
+            return (refusal(policy, event, &cause), None);
         }
         let as_sent = matches!(scene.stage, Stage::Recording(_)).then(|| Box::new(event.clone()));
         let mut findings = Findings::new(event.kind, Some(policy));
         let admission = self.admit(policy, &event, &mut findings);
-        let event = self.run_round(policy, scene, event, &admission, start + self.deadline, &mut findings).await;
+        let event = self.run_round(policy, scene, event, &admission, deadline, &mut findings).await;
         if let Some(rulings) = recorded {
             rulings.iter().for_each(|(name, ruling)| _ = findings.rule(name, ruling.verdict, &ruling.reason));
         } else {
@@ -130,22 +167,11 @@ impl Runtime {
             Box::pin(self.limit_denials(policy, scene, &event, &mut findings.outcome)).await;
         }
 
-        let rulings = std::mem::take(&mut findings.rulings);
-        let report = findings.into_report(event);
-        // Where a call comes in two halves, the first is worth a line only if it did something.
-        if !is_real || (report.event.phase == Phase::Rewrites && report.runs.is_empty()) {
-            return report;
-        }
-        let mut report = self.journal(policy, report, start.elapsed());
-        if let Some((event, mut play)) = as_sent.zip(scene.recording()) {
-            let recording =
-                Recording::new(&policy.project, self.folders.home.clone(), std::mem::take(&mut play.world), rulings);
-            let hooks: Vec<_> = admission.runnable.iter().map(|hook| &**hook.entry).collect();
-            if let Err(error) = self.save_recording(recording, &event, &hooks, &report) {
-                report.outcome.tell(&format!("This event was not recorded: {error}."));
-            }
-        }
-        report
+        let witness = as_sent.map(|as_sent| {
+            let hooks = admission.runnable.iter().map(|hook| &**hook.entry).collect();
+            Witness { as_sent, hooks, rulings: std::mem::take(&mut findings.rulings) }
+        });
+        (findings.into_report(event), witness)
     }
 
     fn journal(&self, policy: &Policy, mut report: Report, elapsed: Duration) -> Report {

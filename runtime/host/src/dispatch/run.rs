@@ -9,6 +9,7 @@ use crate::trust::Standing;
 use crate::{Policy, Runtime};
 use futures_util::FutureExt;
 use std::panic::AssertUnwindSafe;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tenter_core::config::Mode;
@@ -45,7 +46,7 @@ impl Runtime {
                 program_folder: admitted.program_folder(round.event()).clone(),
                 time: hook.limits.time().min(if is_bare { bare_time } else { Duration::MAX }),
             };
-            let ran = AssertUnwindSafe(self.run_hook(admitted, invocation, deadline)).catch_unwind().await;
+            let ran = AssertUnwindSafe(pin!(self.run_hook(admitted, invocation, deadline))).catch_unwind().await;
             let ran =
                 ran.unwrap_or_else(|_| Err(Failure::new("ran into a fault in tenter itself", "Please report it")));
             let (answer, usage, elapsed) =
@@ -105,9 +106,12 @@ impl Runtime {
             return Err(Failure::new("changed on disk while it was being loaded", "Try again"));
         }
         invocation.script = script.map(|(text, _)| text);
-        let prepared = tokio::time::timeout_at(deadline.into(), sandbox.prepare(&self.cache, &code)).await;
-        let prepared =
-            prepared.unwrap_or_else(|_| Err(Failure::new("is still being compiled", "Try again in a moment")))?;
+        let prepared = match sandbox.cached(&self.cache, &code) {
+            Some(prepared) => prepared?,
+            None => Box::pin(tokio::time::timeout_at(deadline.into(), sandbox.prepare(&self.cache, &code)))
+                .await
+                .unwrap_or_else(|_| Err(Failure::new("is still being compiled", "Try again in a moment")))?,
+        };
         let start = start_now(&mut invocation);
         let (answer, usage) = sandbox.call(&prepared, invocation).await;
         Ok((answer, usage, start.elapsed()))

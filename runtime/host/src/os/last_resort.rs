@@ -55,7 +55,7 @@ extern "C" fn on_signal(_: c_int) {
 pub fn give_up() -> ! {
     super::kill_group(RUNNING_GROUP.load(Ordering::SeqCst));
     // SAFETY: the pointer is null, or comes from a box that is never freed.
-    match unsafe { REPLY.load(Ordering::SeqCst).as_ref() } {
+    match unsafe { REPLY.swap(std::ptr::null_mut(), Ordering::SeqCst).as_ref() } {
         Some(reply) => send(reply),
         // SAFETY: `_exit` is always safe to call. Most agents take this code as a denial.
         None => unsafe { libc::_exit(2) },
@@ -64,8 +64,8 @@ pub fn give_up() -> ! {
 
 /// Answers and ends the process at once. Nothing that is left is worth the time that it takes to free.
 pub fn send(reply: &Reply) -> ! {
-    // SAFETY: `alarm` has no preconditions. It keeps the deadline from cutting this answer short.
-    unsafe { libc::alarm(0) };
+    // SAFETY: `alarm` has no preconditions. The deadline must not cut this answer short, unless nobody reads it.
+    unsafe { libc::alarm(libc::alarm(0).max(2)) };
     REPLY.store(std::ptr::null_mut(), Ordering::SeqCst);
     for (descriptor, mut bytes) in [(1, reply.stdout.as_bytes()), (2, reply.stderr.as_bytes())] {
         while !bytes.is_empty() {

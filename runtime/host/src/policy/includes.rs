@@ -31,18 +31,20 @@ pub fn find(dialect: &Dialect, place: &str) -> Result<Option<Findings>, ConfigEr
                     fs::metadata(script).ok().filter(|file| file.is_file())?.permissions().mode() & 0o111 != 0,
                 )
             };
-            Findings { hooks: scripts.iter().filter_map(found).collect(), warnings: Vec::new() }
+            Findings { hooks: scripts.iter().filter_map(found).collect(), ..Findings::default() }
         }
     };
     findings.hooks.retain(|found| !runs_tenter(&found.native));
     Ok(Some(findings))
 }
 
+fn head_of(file: &str) -> String {
+    String::from_utf8_lossy(&files::read_start(file, 64 << 10).unwrap_or_default()).into_owned()
+}
+
 fn runs_tenter(native: &Native) -> bool {
     let code = match &native.launch {
-        Launch::Script(file) => {
-            String::from_utf8_lossy(&files::read_start(file, 4096).unwrap_or_default()).into_owned()
-        }
+        Launch::Script(file) => head_of(file),
         _ => native.line(),
     };
     let is_hook = |command: &shell::Command| {
@@ -69,31 +71,37 @@ impl Policy {
             None if layer == Layer::Project && !project_places.is_empty() => project_places,
             None => user_places.clone(),
         };
+        let mut sources = Vec::new();
         for place in places {
             self.files.push(place.clone());
-            let findings = match find(dialect, &place) {
-                Ok(Some(findings)) => findings,
-                Ok(None) if include.path.is_none() => continue,
+            match find(dialect, &place) {
+                Ok(Some(findings)) => sources.push((place, findings)),
+                Ok(None) if include.path.is_none() => {}
                 Ok(None) => {
-                    return self.broken.push((
-                        layer,
-                        ConfigError::new(
-                            file,
-                            Some(include.line),
-                            format!("{place} does not exist; correct `path`, or remove this include"),
-                        ),
-                    ));
+                    let message = format!("{place} does not exist; correct `path`, or remove this include");
+                    self.broken.push((layer, ConfigError::new(file, Some(include.line), message)));
                 }
-                Err(error) => return self.broken.push((layer, error)),
-            };
-            // Cline does not look in DevcoreAI's folder.
-            let run_by = match under(Some(&self.project.start), dialect.project_places).contains(&place) {
+                Err(error) => self.broken.push((layer, error)),
+            }
+        }
+        let is_off = sources.iter().rev().find_map(|(_, findings)| findings.turns_all_off).unwrap_or(false);
+        for (place, findings) in sources {
+            let own_places = under(Some(&self.project.start), dialect.project_places);
+            // Cline does not look in DevcoreAI's folder, and in WhyCodes a project's list replaces the user's.
+            let has_list = |file: &String| head_of(file).contains("[[hooks]]");
+            let is_overlooked =
+                || place.contains("/DevcoreAI/") || (dialect.name == "whycodes" && own_places.iter().any(has_list));
+            let run_by = match own_places.contains(&place) {
                 true => dialect.run_by[0],
-                false if user_places.contains(&place) && !place.contains("/DevcoreAI/") => dialect.run_by[1],
+                false if user_places.contains(&place) && !is_overlooked() => dialect.run_by[1],
                 false => &[],
             };
             self.warnings.extend(findings.warnings.iter().map(|warning| format!("{place}: {warning}")));
-            for found in findings.hooks {
+            for mut found in findings.hooks {
+                found.enabled &= !is_off;
+                // Cline runs such a script, but never gives it that variable.
+                let needs_tenter = matches!(&found.native.launch, Launch::Script(file) if !run_by.is_empty() && head_of(file).contains("CLINE_TOOL_INPUT"));
+                let run_by = if needs_tenter { &[] } else { run_by };
                 let name = format!(
                     "{}:{}",
                     include.name.as_deref().unwrap_or(dialect.name),

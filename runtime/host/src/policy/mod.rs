@@ -209,17 +209,26 @@ impl Policy {
     }
 }
 
+pub fn builtin_names() -> Vec<&'static str> {
+    tenter_builtins::ALL.iter().map(|builtin| builtin.name).collect()
+}
+
 fn check_builtin(hook: &Hook) -> Result<(), ConfigError> {
     let Source::Builtin(name) = &hook.source else { return Ok(()) };
     if tenter_builtins::find(name).is_some() {
         return Ok(());
     }
-    let known: Vec<_> = tenter_builtins::ALL.iter().map(|builtin| builtin.name).collect();
-    let message = format!("there is no builtin `{name}`; use one of {}", known.join(", "));
+    let message = format!("there is no builtin `{name}`; use one of {}", builtin_names().join(", "));
     Err(ConfigError::new(&hook.file, Some(hook.line), message))
 }
 
 impl Entry {
+    /// Its id, if it is included from AirMouse's file.
+    pub fn airmouse_id(&self) -> Option<&str> {
+        self.hook.source.native().filter(|native| native.dialect.name == "airmouse" && self.hook.origin.is_some())?;
+        Some(self.hook.name.split_once(':')?.1)
+    }
+
     /// Whether tenter runs it for this event of this agent.
     pub(crate) fn runs_for(&self, agent: &str, kind: tenter_core::EventKind) -> bool {
         self.hook.listens_to(kind) && !self.run_by.contains(&agent)

@@ -5,16 +5,18 @@ mod reach;
 use crate::os::last_resort::RUNNING_GROUP;
 use crate::sandbox::Invocation;
 use crate::script_files::Script;
-use crate::{capabilities, os};
+use crate::{capabilities, files, os};
+use std::fs::{self, Metadata};
 use std::io::{self, ErrorKind};
 use std::os::fd::AsFd;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Instant;
 use tenter_core::decide::Failure;
 use tenter_core::paths;
+use tenter_core::tools::Action;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 
 /// What is kept of each of stdout and stderr.
@@ -26,6 +28,8 @@ pub struct Job {
     leaves_nothing: bool,
     /// Its `TMPDIR`, which goes when it ends.
     scratch: Option<tempfile::TempDir>,
+    /// Files that it may replace, as they were. It cannot set a mode, so a new one is given that of the old.
+    replaceable: Vec<(String, Metadata)>,
 }
 
 /// What a confined program has beyond its hook's grants.
@@ -56,7 +60,7 @@ impl Job {
     pub fn with_full_rights(program: &str, arguments: &[String], folder: &str) -> Self {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(folder).process_group(0);
-        Self { command, leaves_nothing: false, scratch: None }
+        Self { command, leaves_nothing: false, scratch: None, replaceable: Vec::new() }
     }
 
     /// A program with only `PATH`, `HOME` and the hook's granted variables, confined to its grants unless its entry says
@@ -75,14 +79,32 @@ impl Job {
         command.envs(invocation.scene.folders.home.iter().map(|home| ("HOME", home)));
         command.envs(capabilities::granted_variables(invocation));
         let scratch = extras.scratch.then(|| tempfile::tempdir().ok()).flatten();
-        let scratch_path = scratch.as_ref().map(|folder| crate::files::resolve(&folder.path().to_string_lossy()));
+        let scratch_path = scratch.as_ref().map(|folder| files::resolve(&folder.path().to_string_lossy()));
         command.envs(scratch_path.iter().map(|folder| ("TMPDIR", folder)));
+        let mut replaceable = Vec::new();
         if hook.unconfined {
             command.process_group(0);
         } else {
             let scripts: Vec<_> = extras.scripts.iter().map(|script| script.path.clone()).collect();
             let mut confinement =
                 reach::confinement(invocation, program, &scripts, deadline).ok_or_else(|| invocation.timed_out())?;
+            let holds = |rules: &[String], file: &str| rules.iter().any(|rule| paths::is_within(file, rule));
+            // git gives up if it finds the user's config and may not read it.
+            let is_barred =
+                |file: String| fs::exists(&file).unwrap_or(false) && !holds(&confinement.read, &files::resolve(&file));
+            let configs = |home: &String| [".gitconfig", ".config/git/config"].map(|file| paths::join(home, file));
+            if invocation.scene.folders.home.iter().flat_map(configs).any(is_barred) {
+                command.env("GIT_CONFIG_GLOBAL", "/dev/null");
+            }
+            let written = invocation.event.actions().iter().filter_map(Action::changed_path).map(|path| &path.resolved);
+            let named =
+                arguments.iter().chain(written).map(|file| files::resolve(&paths::absolute(file, extras.folder, None)));
+            let named = named
+                .take(if confinement.write.is_empty() { 0 } else { usize::MAX })
+                .filter(|file| holds(&confinement.write, file));
+            replaceable.extend(
+                named.filter_map(|file| fs::metadata(&file).ok().filter(Metadata::is_file).map(|old| (file, old))),
+            );
             confinement.read.extend(scratch_path.clone());
             confinement.write.extend(scratch_path);
             os::confine(&mut command, &confinement).map_err(|error| {
@@ -90,7 +112,7 @@ impl Job {
                 Failure::new(format!("runs a program that cannot be confined: {error}"), remedy)
             })?;
         }
-        Ok(Self { command, leaves_nothing: true, scratch })
+        Ok(Self { command, leaves_nothing: true, scratch, replaceable })
     }
 
     pub fn variables(&mut self, variables: impl IntoIterator<Item = (String, String)>) {
@@ -137,6 +159,11 @@ impl Job {
             group.0 = None;
         }
         drop((group, self.scratch));
+        for (file, old) in self.replaceable {
+            if fs::symlink_metadata(&file).is_ok_and(|new| new.is_file() && new.mode() != old.mode()) {
+                fs::set_permissions(file, fs::Permissions::from_mode(old.mode() & 0o777))?;
+            }
+        }
         Ok(Finished { status, stdout, stderr })
     }
 }
@@ -198,5 +225,5 @@ pub fn find_program(name: &str, folder: &str, home: Option<&str>) -> io::Result<
 }
 
 pub fn is_executable(path: &str) -> bool {
-    std::fs::metadata(path).is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
+    fs::metadata(path).is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
 }

@@ -11,6 +11,7 @@ use crate::capabilities::files::{Files, FilesView};
 use crate::policy::OwnFiles;
 use crate::scene::{Clock, Scene};
 use crate::{Entry, Project, state};
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tenter_core::decide::{Answer, Failure};
@@ -145,7 +146,8 @@ impl Sandbox {
             started = true;
             instance.tenter_hook_handler().call_on_event(&mut store, &context).await
         };
-        let result = tokio::time::timeout_at(deadline.into(), run).await.unwrap_or_else(|_| Err(Exceeded::Time.into()));
+        let result = tokio::time::timeout_at(deadline.into(), pin!(run)).await;
+        let result = result.unwrap_or_else(|_| Err(Exceeded::Time.into()));
 
         let used = if started { fuel - store.get_fuel().unwrap_or(0) } else { 0 };
         let call = store.data_mut();

@@ -19,7 +19,7 @@ pub struct World {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub http: Vec<HttpReply>,
     /// What the clock reads, one after the other. The last stays, but for sleeps.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "times")]
     pub clock: Vec<jiff::Timestamp>,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub seed: String,
@@ -33,6 +33,24 @@ pub struct World {
 pub enum NativeAnswer {
     Failed(Failure),
     Decided(Decision),
+}
+
+/// As text, or in TOML's own form.
+#[derive(Deserialize)]
+#[serde(try_from = "toml::Value")]
+struct Time(jiff::Timestamp);
+
+impl TryFrom<toml::Value> for Time {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> Result<Self, String> {
+        let text = value.as_str().map_or_else(|| value.to_string(), String::from);
+        text.parse().map(Self).map_err(|_| format!("`{text}` is not a time such as 2025-06-01T10:00:00Z"))
+    }
+}
+
+fn times<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<jiff::Timestamp>, D::Error> {
+    Ok(Vec::<Time>::deserialize(deserializer)?.into_iter().map(|time| time.0).collect())
 }
 
 /// Text, or any bytes as `{ hex = "…" }`.
@@ -96,7 +114,7 @@ enum WrittenNode {
     Described {
         content: Option<Bytes>,
         size: Option<u64>,
-        modified: Option<jiff::Timestamp>,
+        modified: Option<Time>,
         #[serde(default)]
         folder: bool,
         link: Option<String>,
@@ -108,7 +126,7 @@ impl From<WrittenNode> for Node {
         match written {
             WrittenNode::Content(content) => Self { content: Some(content), ..Self::default() },
             WrittenNode::Described { content, size, modified, folder, link } => {
-                Self { content, size, modified, folder, link }
+                Self { content, size, modified: modified.map(|time| time.0), folder, link }
             }
         }
     }

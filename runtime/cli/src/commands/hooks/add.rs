@@ -4,6 +4,7 @@ use crate::commands::{compile, inspect, sharing};
 use crate::print::{self, say};
 use crate::session::Session;
 use anyhow::{Context, Result, anyhow, ensure};
+use clap::builder::PossibleValuesParser;
 use serde_json::{Value, json};
 use tenter_core::dialects::{self, Dialect};
 use tenter_core::tools::ActionKind;
@@ -15,7 +16,7 @@ use tenter_host::{Inspection, Layer, edit};
 #[group(required = true, multiple = false)]
 pub struct Source {
     /// A bundled hook
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(tenter_host::builtin_names()))]
     builtin: Option<String>,
     /// A component: a file, oci://REF or an https URL
     #[arg(long, value_name = "PLACE")]
@@ -105,8 +106,10 @@ pub fn run(arguments: &Args) -> Result<()> {
         .map(serde_json::from_str::<Value>)
         .transpose()
         .context("--settings is not JSON")?;
-    if let Some((manifest, settings)) = manifest.as_ref().zip(settings.as_ref()) {
-        manifest.check_settings(settings).map_err(|cause| anyhow!("`{}` {cause}", manifest.name))?;
+    if let Some(manifest) = &manifest {
+        manifest
+            .check_settings(&json!(settings))
+            .map_err(|cause| anyhow!("`{}` {cause}; see --settings", manifest.name))?;
     }
     ensure!(grant.is_none() || arguments.yes || print::confirm("Grant this?")?, "nothing was changed");
     let from_config = |file: Option<String>| file.map(|file| session.path_for_config(&editor, &file));
@@ -129,7 +132,8 @@ pub fn run(arguments: &Args) -> Result<()> {
         ("grant", json!(grant)),
         ("settings", json!(settings)),
     ]);
-    let taken: Vec<_> = session.policy.entries().iter().map(|entry| entry.hook.name.as_str()).collect();
+    let taken: Vec<_> =
+        session.policy.entries().iter().map(|entry| entry.airmouse_id().unwrap_or(&entry.hook.name)).collect();
     component.iter().try_for_each(|component| component.keep(session.runtime.folders()))?;
     let name = editor.add_hook(entry, &taken)?;
     say!(

@@ -10,7 +10,7 @@ use crate::session::Session;
 use anyhow::{Result, bail};
 use std::process::ExitCode;
 use std::sync::Arc;
-use tenter_host::{Entry, Layer};
+use tenter_host::{Entry, Layer, edit};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -47,9 +47,9 @@ pub fn run(command: Command) -> Result<ExitCode> {
         Command::Test(arguments) => return test::run(&arguments),
         Command::Add(arguments) => add::run(&arguments)?,
         Command::Update(arguments) => update::run(&arguments)?,
-        Command::Enable(target) => target.change("Enabled", |editor, name| editor.set_enabled(name, true))?,
-        Command::Disable(target) => target.change("Disabled", |editor, name| editor.set_enabled(name, false))?,
-        Command::Remove(target) => target.change("Removed", |editor, name| editor.remove(name))?,
+        Command::Enable(target) => target.change("Enabled", Some(true))?,
+        Command::Disable(target) => target.change("Disabled", Some(false))?,
+        Command::Remove(target) => target.change("Removed", None)?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -57,7 +57,10 @@ pub fn run(command: Command) -> Result<ExitCode> {
 impl Target {
     /// The user's own hook of that name comes first, and then the nearest project's.
     fn find<'a>(&self, session: &'a Session) -> Result<&'a Arc<Entry>> {
-        let named: Vec<_> = session.policy.entries().iter().filter(|entry| entry.hook.name == self.name).collect();
+        let mut named: Vec<_> = session.policy.entries().iter().filter(|entry| entry.hook.name == self.name).collect();
+        if named.is_empty() {
+            named.extend(session.policy.entries().iter().filter(|entry| entry.airmouse_id() == Some(&self.name)));
+        }
         let in_layer = |layer| named.iter().rfind(|entry| entry.layer == layer).copied();
         match in_layer(Layer::User).filter(|_| !self.project).or(in_layer(Layer::Project)).or(in_layer(Layer::Machine))
         {
@@ -69,15 +72,17 @@ impl Target {
         }
     }
 
-    fn change(
-        &self,
-        done: &str,
-        change: impl FnOnce(&tenter_host::edit::ConfigEditor, &str) -> Result<(), tenter_host::Error>,
-    ) -> Result<()> {
+    /// `None` removes it.
+    fn change(&self, done: &str, enabled: Option<bool>) -> Result<()> {
         let session = Session::here()?;
         let entry = self.find(&session)?;
-        change(&session.editor_of(entry)?, &self.name)?;
-        say!("{done} `{}` ({}).", self.name, plain(&entry.hook.file));
+        let file = entry.hook.origin.as_ref().unwrap_or(&entry.hook.file);
+        match (entry.airmouse_id(), enabled) {
+            (Some(id), _) => edit::change_airmouse_entry(file, id, enabled)?,
+            (None, Some(enabled)) => session.editor_of(entry)?.set_enabled(&self.name, enabled)?,
+            (None, None) => session.editor_of(entry)?.remove(&self.name)?,
+        }
+        say!("{done} `{}` ({}).", self.name, plain(file));
         Ok(())
     }
 }

@@ -13,7 +13,7 @@ use tenter_host::journal::Conclusion;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The event [default: pre-tool]
+    /// The event [default: pre-tool, or what --output or --text implies]
     #[arg(long)]
     on: Option<EventKind>,
     /// The event by AirMouse's name: preinvoke, pretool, posttool, postinvoke or stop

@@ -8,7 +8,7 @@ use std::task::{Context, Waker};
 use std::time::{Duration, Instant};
 use tenter_core::agents::mcp::{self, AGENT};
 use tenter_core::json::{Json, Object};
-use tenter_core::{Event, EventKind, Remark, Verdict};
+use tenter_core::{Event, EventKind, Outcome, Remark, Verdict};
 use tenter_host::{Policy, Project, Report, Runtime};
 use tokio::sync::RwLock;
 
@@ -32,6 +32,8 @@ enum Call {
     Waiting,
     /// With the context that they gave, which goes with the result.
     Sent(Arc<Event>, Vec<Remark>),
+    /// The client has had an error for it, since its result could not be read.
+    Refused,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -63,7 +65,7 @@ impl Proxy {
     }
 
     pub async fn announce(&self, name: &str) {
-        self.fire(AGENT.blank_event(Some(name))).await;
+        self.fire(AGENT.blank_event(Some(name)), |_| {}).await;
     }
 
     /// Waits until no message is with the hooks.
@@ -114,8 +116,10 @@ impl Proxy {
         let Ok(message) = Object::from_bytes(line.clone()) else { return self.take_unreadable(&line) };
         let id = message.member("id").filter(|_| message.member("method").is_none());
         let call = id.and_then(|id| lock(&self.calls).remove(&key(id)));
-        if let Some(Call::Sent(call, contexts)) = call {
-            return self.start(self.clone().respond(call, contexts, message, line));
+        match call {
+            Some(Call::Sent(call, contexts)) => return self.start(self.clone().respond(call, contexts, message, line)),
+            Some(Call::Refused) => return,
+            _ => {}
         }
         if self.server_name.get().is_none()
             && let Some(name) = message.object("result").and_then(|result| result.object("serverInfo")?.get("name"))
@@ -129,7 +133,8 @@ impl Proxy {
     fn take_unreadable(&self, line: &[u8]) {
         let (text, mut calls) = (String::from_utf8_lossy(line), lock(&self.calls));
         let is_sent = |call: &Call| matches!(call, Call::Sent(..));
-        if !text.contains('{') || !calls.values().any(is_sent) || !self.policy().may_withhold() {
+        let is_like_a_response = ["\"result\"", "\"error\""].iter().any(|key| text.contains(key));
+        if !is_like_a_response || !calls.values().any(is_sent) || !self.policy().may_withhold() {
             drop(calls);
             return to_client(line);
         }
@@ -138,7 +143,7 @@ impl Proxy {
             values.next()?.ok().map(|id: serde_json::Value| Json::of(&id))
         });
         let id = ids.find(|id| calls.get(&key(id)).is_some_and(is_sent));
-        id.iter().for_each(|id| drop(calls.remove(&key(id))));
+        calls.extend(id.iter().map(|id| (key(id), Call::Refused)));
         drop(calls);
         refuse_unreadable("result", id);
     }
@@ -155,19 +160,21 @@ impl Proxy {
     }
 
     async fn call(self: Arc<Self>, id: Option<String>, line: Vec<u8>) {
-        let mut report = match AGENT.decode(line.clone(), None) {
+        match AGENT.decode(line.clone(), None) {
             Ok(mut event) => {
                 event
                     .tool
                     .iter_mut()
                     .flat_map(|tool| &mut tool.mcp)
                     .for_each(|tool| tool.server = self.server_name.get().cloned());
-                self.fire(event).await
+                self.fire(event, |report| self.pass_on(id, &line, report)).await
             }
-            Err(bad) => self.runtime.refuse(&self.policy(), *bad.event, &bad.cause),
-        };
-        let (is_denied, contexts) =
-            (report.outcome.verdict >= Verdict::Deny, std::mem::take(&mut report.outcome.contexts));
+            Err(bad) => self.pass_on(id, &line, &self.runtime.refuse(&self.policy(), *bad.event, &bad.cause)),
+        }
+    }
+
+    fn pass_on(&self, id: Option<String>, line: &[u8], report: &Report) {
+        let (is_denied, contexts) = (report.outcome.verdict >= Verdict::Deny, report.outcome.contexts.clone());
         if let Some(id) = id {
             let mut calls = lock(&self.calls);
             if calls.remove(&id).is_none() {
@@ -178,7 +185,7 @@ impl Proxy {
         match (is_denied, &report.outcome.input) {
             (true, _) => to_client(report.event.reply(&report.outcome).stdout.as_bytes()),
             (false, Some(_)) => self.to_server(report.event.reply(&report.outcome).stdout.as_bytes()),
-            (false, None) => self.to_server(&line),
+            (false, None) => self.to_server(line),
         }
     }
 
@@ -190,26 +197,28 @@ impl Proxy {
         mut line: Vec<u8>,
     ) {
         if !contexts.is_empty() || self.policy().listens_to(EventKind::PostTool) {
-            let Report { event, mut outcome, .. } = self.fire(mcp::after(&call, "result", &response)).await;
-            contexts.append(&mut outcome.contexts);
-            outcome.contexts = contexts;
-            if outcome.output.is_some() || !outcome.contexts.is_empty() {
-                line = event.reply(&outcome).stdout.into();
-            }
+            let send = |Report { event, outcome, .. }: &Report| {
+                contexts.extend_from_slice(&outcome.contexts);
+                if outcome.output.is_some() || !contexts.is_empty() {
+                    line = event.reply(&Outcome { contexts, ..outcome.clone() }).stdout.into();
+                }
+                to_client(&line);
+            };
+            self.fire(mcp::after(&call, "result", &response), send).await;
+        } else {
+            to_client(&line);
         }
-        to_client(&line);
         if self.policy().listens_to(EventKind::PostResponse)
             && let Ok(sent) = Object::from_bytes(line)
         {
-            self.fire(mcp::after(&call, "response", &sent)).await;
+            self.fire(mcp::after(&call, "response", &sent), |_| {}).await;
         }
     }
 
-    async fn fire(&self, event: Event) -> Report {
-        let mut report = self.runtime.dispatch(&self.policy(), Event { session: self.session.clone(), ..event }).await;
+    async fn fire(&self, event: Event, act: impl FnOnce(&Report)) {
+        let event = Event { session: self.session.clone(), ..event };
+        let report = self.runtime.dispatch_and_act(&self.policy(), event, act).await;
         report.outcome.notice().into_iter().for_each(|notice| anstream::eprintln!("{notice}"));
-        report.outcome.notices.clear();
-        report
     }
 
     fn policy(&self) -> Arc<Policy> {
