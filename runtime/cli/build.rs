@@ -55,7 +55,7 @@ fn hot_code_first() -> String {
     let libraries = HOT_LIBRARIES.map(|name| format!("*/lib{name}:*(.text .text.*)\n"));
     let (functions, libraries) = (String::from_iter(functions), libraries.concat());
     format!(
-        "SECTIONS {{ .text.hot ALIGN({HUGE_PAGE}) : {{ *(.text.main {functions}) {libraries} }} }} INSERT BEFORE .text;\n"
+        "SECTIONS {{ .text.hot ALIGN({HUGE_PAGE}) : {{ *(.text.main {functions}) {libraries} *(.text.end_of_hot_code) }} }} INSERT BEFORE .text;\n"
     )
 }
 

@@ -131,3 +131,17 @@ fn unapproved_hooks_share_two_seconds() {
         "{runs}"
     );
 }
+
+#[test]
+fn a_handler_of_another_type_is_refused_at_every_call() {
+    let handler = r#"(component
+        (core module $m (func (export "f") (result i32) i32.const 0))
+        (core instance $i (instantiate $m))
+        (func $f (result u32) (canon lift (core func $i "f")))
+        (instance $h (export "on-event" (func $f)))
+        (export "tenter:hook/handler@0.1.0" (instance $h)))"#;
+    let entry = |name| format!("[[hook]]\nname = '{name}'\nwasm = '~/h.wasm'\non = ['pre-tool']\n");
+    let world = World::with(&(entry("a") + &entry("b")));
+    world.write("~/h.wasm", wat::parse_str(handler).unwrap());
+    assert_eq!(world.bash("ls").assert("deny", "[b]").reason().matches("type mismatch with parameters").count(), 2);
+}

@@ -53,7 +53,7 @@ impl FilePath {
         let absolute = absolute(given, cwd, locator.home());
         let written = normalize(&absolute);
         let resolved = locator.resolve(&written);
-        let by_kernel = absolute.contains("/..").then(|| locator.resolve(&absolute)).filter(|other| *other != resolved);
+        let by_kernel = may_climb(&absolute).then(|| locator.resolve(&absolute)).filter(|other| *other != resolved);
         let by_kernel = by_kernel.map(|resolved| Self { written: written.clone(), resolved });
         std::iter::once(Self { written, resolved }).chain(by_kernel).collect()
     }
@@ -75,6 +75,11 @@ pub fn split(path: &str) -> (&str, &str) {
         Some(parts) => parts,
         None => ("/", path),
     }
+}
+
+/// Whether it may have a `..` in it.
+pub fn may_climb(path: &str) -> bool {
+    path.as_bytes().windows(2).any(|pair| pair == b"..")
 }
 
 /// An absolute path, then each folder above it up to the root.

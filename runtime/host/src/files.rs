@@ -150,7 +150,7 @@ pub async fn lock(file: File) -> io::Result<File> {
 
 /// Follows links as far as the path exists. Unlike `realpath` it also follows a link to a file that is yet to be made.
 pub fn resolve(path: &str) -> String {
-    if !path.contains("/..") && crate::os::surely_has_no_links(path) {
+    if !paths::may_climb(path) && crate::os::surely_has_no_links(path) {
         return paths::normalize(path);
     }
     resolve_with(path, |link| Some(fs::read_link(link).ok()?.to_string_lossy().into_owned()))

@@ -8,6 +8,7 @@ mod run;
 
 use crate::journal::{self, Conclusion, Record, Run};
 use crate::recording::Recording;
+use crate::sandbox::Spent;
 use crate::scene::{Scene, Shared, Stage, World};
 use crate::{Entry, Policy, Runtime, self_protection};
 use std::hash::{BuildHasher, RandomState};
@@ -43,6 +44,8 @@ struct Findings {
     runs: Vec<Run>,
     /// What tenter itself has decided or said, under whose name.
     rulings: Vec<(String, Decision)>,
+    /// Of the last hook.
+    spent: Option<Spent>,
 }
 
 impl Findings {
@@ -99,9 +102,10 @@ impl Runtime {
                 ..World::default()
             }));
         }
-        let (report, witness) = self.decide(policy, event, &scene, None, start + self.deadline).await;
+        let (report, witness, spent) = self.decide(policy, event, &scene, None, start + self.deadline).await;
         let elapsed = start.elapsed();
         act(&report);
+        drop(spent);
         // Where a call comes in two halves, the first is worth a line only if it did something.
         if report.event.phase == Phase::Rewrites && report.runs.is_empty() {
             return report;
@@ -140,12 +144,12 @@ impl Runtime {
         scene: &Scene,
         recorded: Option<&[(String, Decision)]>,
         deadline: Instant,
-    ) -> (Report, Option<Witness<'a>>) {
+    ) -> (Report, Option<Witness<'a>>, Option<Spent>) {
         if !event.cwd.starts_with('/') {
             event.cwd = paths::normalize(&paths::join(&policy.project.start, &event.cwd));
         }
         if let Err(cause) = event.locate(scene) {
-            return (refusal(policy, event, &cause), None);
+            return (refusal(policy, event, &cause), None, None);
         }
         let as_sent = matches!(scene.stage, Stage::Recording(_)).then(|| Box::new(event.clone()));
         let mut findings = Findings::new(event.kind, Some(policy));
@@ -171,7 +175,8 @@ impl Runtime {
             let hooks = admission.runnable.iter().map(|hook| &**hook.entry).collect();
             Witness { as_sent, hooks, rulings: std::mem::take(&mut findings.rulings) }
         });
-        (findings.into_report(event), witness)
+        let spent = findings.spent.take();
+        (findings.into_report(event), witness, spent)
     }
 
     fn journal(&self, policy: &Policy, mut report: Report, elapsed: Duration) -> Report {

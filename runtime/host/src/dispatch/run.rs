@@ -34,6 +34,7 @@ impl Runtime {
         let mut round = Round::new(event, hooks, scene);
         let (mut bare_time, mut out_of_time) = (BARE_TIME, false);
         while let Some(turn) = round.next_turn() {
+            findings.spent = None;
             let admitted = &admission.runnable[turn.index];
             let (hook, is_bare) = (&admitted.entry.hook, admitted.standing == Standing::Bare);
             let invocation = Invocation {
@@ -70,6 +71,7 @@ impl Runtime {
             });
             (run.refused, run.output) = (usage.refusals, text::clean(&usage.output, usize::MAX));
             (run.observed, run.again, run.logs) = (hook.mode == Mode::Observe, turn.again, run.logs || hook.log);
+            findings.spent = usage.spent;
             round.record(turn, &answer, rewritten);
         }
         let event = round.finish(&mut findings.outcome);

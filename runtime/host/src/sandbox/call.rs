@@ -16,6 +16,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tenter_core::decide::{Answer, Failure};
 use tenter_core::{Event, text};
+use tokio::sync::OwnedSemaphorePermit;
 use wasmtime::{CallHook, Store, Trap};
 use wasmtime_wasi::{I32Exit, ResourceTable, ResourceTableError, WasiCtx, WasiCtxView, WasiView};
 
@@ -52,6 +53,14 @@ pub struct Usage {
     pub refusals: Vec<String>,
     /// Changes that are yet to be committed.
     pub state: Option<state::Store>,
+    pub spent: Option<Spent>,
+}
+
+/// An instance that has done its work. Clearing it away can wait until the agent has its answer.
+pub struct Spent {
+    _instance: Store<Call>,
+    /// Last, so that the instance's place in the pool is free before another call starts.
+    _turn: OwnedSemaphorePermit,
 }
 
 /// The host's side of a call. The capabilities implement their interfaces on it.
@@ -106,7 +115,7 @@ impl WasiView for Call {
 
 impl Sandbox {
     pub async fn call(&self, prepared: &Prepared, invocation: Invocation) -> (Answer, Usage) {
-        let _turn = self.calls.acquire().await;
+        let turn = self.calls.clone().acquire_owned().await.expect("it is never closed");
         let deadline = Instant::now() + invocation.time;
         let (context, size) = (convert::context(&invocation), invocation.event.size());
         let limits = &invocation.entry.hook.limits;
@@ -140,11 +149,11 @@ impl Sandbox {
         let run = async {
             store.fuel_async_yield_interval(Some(FUEL_SLICE))?;
             store.set_fuel(fuel)?;
-            let instance = prepared.instantiate_async(&mut store).await?;
+            let on_event = prepared.instantiate(&mut store).await?;
             // What instantiation costs depends on the machine, so the call gets a budget of its own.
             store.set_fuel(fuel)?;
             started = true;
-            instance.tenter_hook_handler().call_on_event(&mut store, &context).await
+            Ok(on_event.call_async(&mut store, (&context,)).await?.0)
         };
         let result = tokio::time::timeout_at(deadline.into(), pin!(run)).await;
         let result = result.unwrap_or_else(|_| Err(Exceeded::Time.into()));
@@ -158,7 +167,8 @@ impl Sandbox {
         let answer = result.map_err(|error| explain(&error, call, fuel, &output)).and_then(convert::answer);
         let answer = call.fault.take().map_or(answer, Err);
         let (refusals, state) = (call.refusals.take(), call.state.take());
-        (answer, Usage { fuel: used, memory: call.limiter.used, output, refusals, state })
+        let (memory, spent) = (call.limiter.used, Some(Spent { _instance: store, _turn: turn }));
+        (answer, Usage { fuel: used, memory, output, refusals, state, spent })
     }
 }
 

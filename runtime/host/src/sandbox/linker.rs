@@ -1,8 +1,9 @@
 //! The interfaces that a hook may import. Each is linked when a component first asks for it, because linking all of
 //! WASI takes longer than running a hook.
 
-use super::bindings::{self, HookPre};
+use super::bindings;
 use super::call::Call;
+use super::prepared::Prepared;
 use crate::capabilities::files::HasFiles;
 use tenter_core::decide::Failure;
 use wasmtime::component::{Component, HasSelf, Linker};
@@ -77,7 +78,7 @@ impl Imports {
         Self { linker: Linker::new(engine), linked: [false; _] }
     }
 
-    pub fn link(&mut self, component: &Component) -> Result<HookPre<Call>, Failure> {
+    pub fn link(&mut self, component: &Component) -> Result<Prepared, Failure> {
         let (engine, shape) = (component.engine(), component.component_type());
         let mismatch = |error| {
             Failure::new(
@@ -85,20 +86,21 @@ impl Imports {
                 "Upgrade tenter, or rebuild the hook against this version's WIT",
             )
         };
-        check_exports(shape.exports(engine).map(|(name, _)| name))?;
+        let handler = check_exports(shape.exports(engine).map(|(name, _)| name))?;
         for (import, _) in shape.imports(engine) {
             let index = position(import)?;
             if !std::mem::replace(&mut self.linked[index], true) {
                 INTERFACES[index].1(&mut self.linker).map_err(mismatch)?;
             }
         }
-        self.linker.instantiate_pre(component).and_then(HookPre::new).map_err(mismatch)
+        self.linker.instantiate_pre(component).and_then(|linked| Prepared::new(linked, handler)).map_err(mismatch)
     }
 }
 
-pub(super) fn check_exports<'a>(mut exports: impl Iterator<Item = &'a str>) -> Result<(), Failure> {
+/// The handler's name, with its version.
+pub(super) fn check_exports<'a>(mut exports: impl Iterator<Item = &'a str>) -> Result<&'a str, Failure> {
     match exports.find(|export| export.split('@').next() == Some(HANDLER)) {
-        Some(handler) => check_version(handler),
+        Some(handler) => check_version(handler).map(|()| handler),
         None => {
             Err(Failure::new(format!("is a component, but does not export {HANDLER}"), "Build it for the world `hook`"))
         }

@@ -6,8 +6,9 @@ pub(crate) mod convert;
 mod inspect;
 mod limiter;
 mod linker;
+mod prepared;
 
-pub(crate) use call::{Call, Invocation, Usage};
+pub(crate) use call::{Call, Invocation, Spent, Usage};
 pub use inspect::Inspection;
 pub(crate) use inspect::check_header;
 
@@ -33,7 +34,6 @@ pub(crate) mod bindings {
         exports: { default: async },
     });
 
-    pub use EnginePre as HookPre;
     pub use tenter::hook::*;
 }
 
@@ -42,7 +42,7 @@ const MAX_CALLS: u32 = 128;
 /// Loaded components to keep. Past it, as when one is rebuilt again and again, they are loaded anew.
 const MAX_LOADED: usize = 256;
 
-type Prepared = Arc<bindings::HookPre<Call>>;
+type Prepared = Arc<prepared::Prepared>;
 
 /// The wasmtime configuration that hooks are compiled for and run under. A `pooled` engine reserves its memories ahead:
 /// it starts slower and calls faster.
@@ -79,7 +79,7 @@ pub(crate) struct Sandbox {
     /// By digest.
     loaded: RwLock<HashMap<String, Prepared>>,
     compiling: Mutex<HashMap<String, Arc<tokio::sync::Mutex<()>>>>,
-    calls: Semaphore,
+    calls: Arc<Semaphore>,
 }
 
 impl Sandbox {
@@ -96,7 +96,7 @@ impl Sandbox {
             linker,
             loaded: RwLock::default(),
             compiling: Mutex::default(),
-            calls: Semaphore::new(MAX_CALLS as usize),
+            calls: Semaphore::new(MAX_CALLS as usize).into(),
         })
     }
 
