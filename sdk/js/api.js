@@ -56,6 +56,30 @@ const store = (scope) => ({
   keys: () => attempt(() => state.keys(scope)),
 });
 
+/**
+ * In pieces, since one call may carry only so much out of the sandbox.
+ * @param {string} path
+ * @param {string | Uint8Array} content
+ * @param {boolean} appends
+ */
+function write(path, content, appends) {
+  const [all, piece] = [bytes(content), 4 << 20];
+  for (let start = 0; start === 0 || start < all.length; start += piece) {
+    attempt(() => system.writeFile(string(path), all.length > piece ? all.slice(start, start + piece) : all, appends || start > 0));
+  }
+}
+
+/**
+ * By name in lower case. Repeated ones are joined.
+ * @param {[string, unknown][]} headers
+ */
+function merged(headers) {
+  /** @type {Map<string, string>} */
+  const all = new Map();
+  for (const [name, value] of headers) all.set(name.toLowerCase(), [all.get(name.toLowerCase()), value].filter((part) => part !== undefined).join(", "));
+  return Object.fromEntries(all);
+}
+
 /** @type {typeof tenter} */
 export const api = {
   pass: (more) => ({ ...more, verdict: "pass" }),
@@ -78,8 +102,8 @@ export const api = {
   fs: {
     readText: (path) => system.decode(api.fs.readBytes(path)),
     readBytes: (path) => attempt(() => system.readFile(string(path))),
-    write: (path, content) => attempt(() => system.writeFile(string(path), bytes(content), false)),
-    append: (path, content) => attempt(() => system.writeFile(string(path), bytes(content), true)),
+    write: (path, content) => write(path, content, false),
+    append: (path, content) => write(path, content, true),
     exists: (path) => system.kind(string(path)) !== null,
     isFolder: (path) => system.kind(string(path)) === "folder",
     list: (path) => attempt(() => system.listFolder(string(path))),
@@ -88,7 +112,7 @@ export const api = {
   },
   env: (name) => system.variable(string(name)),
   run(command, { stdin } = {}) {
-    const { status, stdout, stderr } = attempt(() => process.run(strings(command), stdin === undefined ? null : bytes(stdin)));
+    const { status, stdout, stderr } = attempt(() => process.run(strings(command), stdin === undefined || stdin === null ? null : bytes(stdin)));
     return { status, stdout: system.decode(stdout), stderr: system.decode(stderr) };
   },
   fetch(url, { method, headers, body, json } = {}) {
@@ -96,13 +120,13 @@ export const api = {
     const request = {
       method: string(method ?? (content === undefined ? "GET" : "POST")),
       url: string(String(url)),
-      headers: Object.entries({ ...(json !== undefined && { "content-type": "application/json" }), ...headers }).map((header) => strings(header.map(String))),
+      headers: Object.entries({ ...(json !== undefined && { "content-type": "application/json" }), ...merged(Object.entries(headers ?? {})) }).map(strings),
       body: bytes(content ?? ""),
     };
     const response = attempt(() => http.send(request));
     const text = () => system.decode(response.body);
     const { status } = response;
     const ok = status >= 200 && status < 300;
-    return { status, ok, headers: Object.fromEntries(response.headers), bytes: response.body, text, json: () => parsed(text()) };
+    return { status, ok, headers: merged(response.headers), bytes: response.body, text, json: () => parsed(text()) };
   },
 };

@@ -237,7 +237,8 @@ def fetch(
 ) -> Response:
     """Sends a request to an origin that the `http` grant names."""
     if json is not None:
-        body, headers = _json.dumps(json), {"content-type": "application/json", **(headers or {})}
+        given = {name.lower(): value for name, value in (headers or {}).items()}
+        body, headers = _json.dumps(json), {"content-type": "application/json", **given}
     verb = method or ("GET" if body is None else "POST")
     response = _attempt(lambda: http.send(http.Request(verb, url, list((headers or {}).items()), _bytes(body or b""))))
     return Response(response.status, dict(response.headers), response.body)

@@ -138,6 +138,9 @@ fn guards_decide_with_no_home_or_one_that_cannot_be_written() {
     world.env.remove("HOME");
     world.writes("a").assert("deny", "protected");
     world.writes("b").assert_silent();
+    assert_has(world.event("SessionStart").notice(), "HOME is not set");
+    world.write(".tenter/hooks.toml", protects("p", "a") + "limits.time = '1m'");
+    world.writes("b").assert("ask", "Set HOME");
 }
 
 #[test]

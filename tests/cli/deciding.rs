@@ -180,3 +180,19 @@ fn a_fault_of_tenters_own_keeps_an_unchecked_result_from_the_model() {
     world.set("XDG_STATE_HOME", "relative");
     assert_eq!(world.send(&event).0["continue"], false);
 }
+
+#[test]
+fn a_redactor_holds_with_a_broken_config_and_with_nowhere_to_keep_state() {
+    use crate::builtins::{SECRETS, TOKEN};
+    let mut world = World::new();
+    world.project_config(SECRETS);
+    world.ok(&["trust", "--yes"]);
+    world.set("XDG_STATE_HOME", world.write("../not-a-folder", ""));
+    let mut batch = world.fixture("claude/PostToolBatch");
+    world.send(&batch).assert_silent();
+    batch["tool_calls"][0]["tool_response"] = TOKEN.into();
+    assert_eq!(world.send(&batch).0["continue"], false);
+
+    world.write(".tenter/hooks.toml", "<<<<<<< HEAD");
+    assert_has(&world.event("PostToolUse-Bash").nested("updatedToolOutput").to_string(), "withheld");
+}

@@ -285,11 +285,11 @@ fn init_leaves_an_optional_registration_optional() {
 #[test]
 fn doctor_finds_a_hook_that_would_deny_every_call() {
     let world = world();
-    world.write("~/bad.js", "function onEvent() { missing(); }");
+    world.write("~/bad.js", "function onEvent( {");
     world.write("c.sh", "#!/bin/sh\n");
     for (source, problem) in [
         ("js = 'missing.js'", "could not be read"),
-        ("js = '~/bad.js'", "failed on a made-up event: it could not decide: bad.js:1"),
+        ("js = '~/bad.js'", "problem hook h: It failed on a made-up event: it could not decide: bad.js:"),
         ("builtin = 'rules'", "needs the setting `rules`"),
         ("builtin = 'rules'\nsettings.rules = [{ pattern = '(', deny = 'x' }]", "bad pattern"),
         ("run = ['./c.sh']", "is not executable"),
@@ -302,4 +302,44 @@ fn doctor_finds_a_hook_that_would_deny_every_call() {
         &world.fails(&["hooks", "add", "--builtin", "secrets", "--settings", r#"{"alow":[]}"#]),
         "no setting `alow`",
     );
+}
+
+#[test]
+fn doctor_finds_a_registration_that_the_agent_would_not_run() {
+    for (agent, file, change, problem) in [
+        ("cline", ".clinerules/hooks/PreToolUse", ["\n", "\r\n"], "Windows line endings"),
+        (
+            "gemini",
+            ".gemini/settings.json",
+            ["\"hooks\": {", r#""hooksConfig": {"disabled": ["tenter"]}, "hooks": {"#],
+            "turns tenter off",
+        ),
+        ("copilot", ".github/copilot/settings.json", ["{", r#"{"disableAllHooks": true"#], "turns all hooks off"),
+    ] {
+        let world = world();
+        world.write(".github/copilot/settings.json", "{}");
+        world.ok(&["install", agent]);
+        world.ok(&["doctor"]);
+        world.write(file, world.read(file).replace(change[0], change[1]));
+        assert_has(&world.run(&["doctor"]).stdout, problem);
+    }
+}
+
+#[test]
+fn a_missing_version_is_added_and_taken_out_again_and_a_hard_link_holds() {
+    let (world, before) = (world(), r#"{"hooks":{}}"#);
+    std::fs::hard_link(world.write(".cursor/hooks.json", before), world.path("../kept")).unwrap();
+    world.ok(&["install", "cursor"]);
+    assert_eq!(serde_json::from_str::<Value>(&world.read("../kept")).unwrap()["version"], 1);
+    assert_has(&world.ok(&["install", "cursor"]), "Already");
+    world.ok(&["uninstall", "cursor"]);
+    assert_eq!(world.read("../kept"), before);
+}
+
+#[test]
+fn init_goes_on_past_an_agent_whose_settings_do_not_load() {
+    let world = world();
+    world.write(".codex/hooks.json", "{");
+    assert_has(&world.fails(&["init", "--agent", "codex,gemini"]), "hooks.json:1");
+    assert!(world.exists(".gemini/settings.json"));
 }

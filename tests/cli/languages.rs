@@ -196,3 +196,22 @@ fn console_log_prints_anything() {
     world.bash("ls").assert_silent();
     assert_has(world.last_run()["output"].as_str().unwrap(), r#"n=1 [[1,"2"]] [circular] "https://a.example/b?c=1""#);
 }
+
+#[test]
+fn a_script_writes_a_large_file_and_sends_each_header_once() {
+    let server = crate::support::server::Server::start();
+    let grant = format!("{{ write = ['out'], http = ['{}'] }}", server.origin);
+    let world = World::with(&format!(
+        "[[hook]]\nname = 's'\njs = '~/s.js'\non = ['pre-tool']\ngrant = {grant}\nsettings.url = '{}'",
+        server.origin
+    ));
+    let script = "function onEvent({ settings: { url } }) {
+        tenter.fs.write('out', new Uint8Array(9 << 20));
+        tenter.fetch(url, { json: 1, headers: { 'Content-Type': 'a/b' } });
+        tenter.fetch(url, { method: 'POST' });
+    }";
+    world.write("~/s.js", script);
+    world.bash("ls").assert_silent();
+    assert_eq!((world.read("out").len(), server.requests()[0].matches("content-type").count()), (9 << 20, 1));
+    assert_has(&server.requests()[1], "content-length: 0");
+}

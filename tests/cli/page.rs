@@ -90,3 +90,22 @@ fn a_browser_lists_switches_makes_and_follows_hooks() {
     assert_has(&world.read(".tenter/no-force.js"), "function onEvent");
     assert_has(&world.run(&["trust"]).stdout, "stranger is new");
 }
+
+#[test]
+fn an_unfinished_request_holds_up_nobody_and_a_broken_script_is_not_saved() {
+    let world = World::new();
+    let ui = Ui::start(&world);
+    let (host, token) = ui.url["http://".len()..].split_once('/').unwrap();
+    let mut stranger = TcpStream::connect(host).unwrap();
+    write!(stranger, "POST /nope HTTP/1.1\r\nContent-Length: 100000\r\n\r\nabc").unwrap();
+    stranger.read_exact(&mut [0]).unwrap();
+
+    let draft = json!({ "name": "a", "on": "pre-tool", "script": "function onEvent( {", "effects": [], "in_project": true, "sample": {} });
+    let (mut stream, mut reply, body) = (TcpStream::connect(host).unwrap(), String::new(), draft.to_string());
+    let headers = format!("Host: {host}\r\nOrigin: http://{host}\r\nContent-Length: {}", body.len());
+    write!(stream, "POST /{token}save HTTP/1.0\r\n{headers}\r\n\r\n{body}").unwrap();
+    stream.set_read_timeout(Some(std::time::Duration::from_secs(120))).unwrap();
+    stream.read_to_string(&mut reply).unwrap();
+    assert_has(&reply, "SyntaxError");
+    assert!(!world.exists(".tenter/a.js"));
+}

@@ -100,7 +100,8 @@ impl Globs {
         self.include.iter().flat_map(|p| p.starting_points(anchors)).collect()
     }
 
-    fn excludes(&self, path: &str, anchors: Anchors) -> bool {
+    /// Whether a `!` pattern takes it away.
+    pub fn excludes(&self, path: &str, anchors: Anchors) -> bool {
         self.exclude.iter().any(|p| p.reach(path, anchors).itself)
     }
 }

@@ -4,7 +4,7 @@ use crate::files::{self, Durability};
 use crate::{Error, Layer, Policy, Project};
 use jsonc_parser::cst::{CstNode, CstObject, CstRootNode};
 use std::fs::{self, File};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use tenter_core::config::{self, ConfigError};
 use tenter_core::json::SETTINGS_SYNTAX;
 use tenter_core::paths;
@@ -22,14 +22,24 @@ pub fn change_file(
     let _lock = fs::create_dir_all(folder)
         .and_then(|()| File::open(folder))
         .and_then(|lock| lock.lock().map(|()| lock))
-        .map_err(Error::file("lock", folder))?;
+        .map_err(|error| match paths::ancestors(folder).find(|above| std::path::Path::new(above).is_file()) {
+            Some(file) => Error::Invalid(format!(
+                "{file} is a file, where a folder is needed. Move it into a folder of that name"
+            )),
+            None => Error::file("lock", folder)(error),
+        })?;
     let old = files::read_text(&real, 16 * config::MAX_CONFIG_BYTES).map_err(Error::file("read", path))?;
     let new = change(old.as_deref())?;
     let result = match &new {
         _ if new == old => return Ok(false),
         Some(text) => match fs::metadata(&real) {
-            Ok(file) => files::replace(&real, text.as_bytes(), 0o600, Durability::Disk)
-                .and_then(|()| fs::set_permissions(&real, file.permissions())),
+            // Replacing it would part it from its other names.
+            Ok(file) if file.nlink() > 1 => fs::write(&real, text),
+            Ok(file) => files::replace(&real, text.as_bytes(), 0o600, Durability::Disk).and_then(|()| {
+                // Only root can give a file away, and only root needs to.
+                let _ = std::os::unix::fs::chown(&real, Some(file.uid()), Some(file.gid()));
+                fs::set_permissions(&real, file.permissions())
+            }),
             Err(_) => files::replace(&real, text.as_bytes(), mode, Durability::Disk),
         },
         None => fs::remove_file(&real),
@@ -196,12 +206,11 @@ pub fn change_airmouse_entry(path: &str, id: &str, enabled: Option<bool>) -> Res
         let root = CstRootNode::parse(text, &SETTINGS_SYNTAX).map_err(|error| ConfigError::new(path, None, error))?;
         let list = root.array_value().or_else(|| root.object_value()?.array_value("hooks"));
         let entries = list.as_ref().map_or_else(|| Vec::from_iter(root.value()), |list| list.elements());
-        let is_it = |(number, entry): &(usize, CstObject)| {
-            let own = entry.get("id").and_then(|id| id.value()).map_or(number.to_string(), |id| id.to_string());
-            own.trim_matches('"') == id
-        };
-        let found = (1..).zip(entries.iter().filter_map(CstNode::as_object)).find(is_it);
-        let (_, entry) = found.ok_or_else(|| Error::Invalid(format!("{path} has no entry with the id {id}")))?;
+        let entries = Vec::from_iter(entries.iter().filter_map(CstNode::as_object));
+        let id_of = |entry: &CstObject| Some(entry.get("id")?.value()?.to_string().trim_matches('"').to_owned());
+        let by_place = || entries.get(id.parse::<usize>().ok()?.checked_sub(1)?).filter(|entry| id_of(entry).is_none());
+        let found = entries.iter().find(|entry| id_of(entry).as_deref() == Some(id)).or_else(by_place).cloned();
+        let entry = found.ok_or_else(|| Error::Invalid(format!("{path} has no entry with the id {id}")))?;
         match (enabled, entry.get("enabled")) {
             (Some(enabled), Some(key)) => key.set_value(enabled.into()),
             (Some(enabled), None) => drop(entry.append("enabled", enabled.into())),

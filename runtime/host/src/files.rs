@@ -139,6 +139,12 @@ pub fn private_folder(path: &str) -> io::Result<()> {
     }
 }
 
+/// Whether something can be kept in this private folder now.
+pub fn try_writing(folder: &str) -> io::Result<()> {
+    private_folder(folder)?;
+    tempfile::tempfile_in(folder)?.write_all(b".")
+}
+
 /// Waits for an exclusive lock, which lasts as long as the returned file and ends with the process.
 pub async fn lock(file: File) -> io::Result<File> {
     match file.try_lock() {

@@ -68,6 +68,11 @@ impl Folders {
         })
     }
 
+    /// Whether these come from an environment with no `HOME`, so that the user's files may be there and out of sight.
+    pub(crate) fn lack_home(&self) -> bool {
+        self.machine.is_some() && self.home.is_none()
+    }
+
     /// The folders that only tenter may change.
     pub(crate) fn private(&self) -> impl Iterator<Item = &String> {
         [&self.cache, &self.trust, &self.components, &self.state, &self.journal].into_iter().flatten()

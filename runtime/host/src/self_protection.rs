@@ -77,12 +77,20 @@ fn check_line(line: &CommandLine, own: &OwnFiles, locator: &dyn Locator) -> Opti
             .path
             .resolved
             .split_once("/**/")
+            .filter(|(_, name)| may_be_a_setting(name))
             .map(|(folder, _)| folder)
             .filter(|folder| protected::is_never_writable(folder));
         let whole = folder.map(|folder| FilePath { written: folder.into(), resolved: folder.into() });
         check_change(&file.path, file.recursive, own).or_else(|| check_change(&whole?, true, own))
     });
     strictest(by_file.chain(commands.iter().filter_map(check_command)))
+}
+
+/// `name` is a glob, or what stands for files that cannot be listed.
+fn may_be_a_setting(name: &str) -> bool {
+    let mut known =
+        protected::AGENT_HOOK_SETTINGS.iter().chain(&[crate::Policy::FILE_NAME]).flat_map(|file| file.split('/'));
+    name.starts_with('[') || known.any(|part| tenter_glob::matches_name(name, part))
 }
 
 fn check_command(command: &Command) -> Option<Ruling> {

@@ -69,8 +69,13 @@ fn reach_of_part(ctx: &Context, globs: &Globs, file: &FileUse, denies: bool) -> 
         let fits = |start: &String| {
             paths::below(start, folder).is_some_and(|rest| rest.split('/').any(|part| matches_name(name, part)))
         };
+        // A plain name with a dot in it may be a folder.
+        let is_wild = |glob: &str| glob.rsplit('/').next().is_some_and(|last| last.contains('*'));
         let is_of_its_kind = |glob: &&String| {
-            extension(glob).zip(extension(name)).is_none_or(|(one, other)| one.eq_ignore_ascii_case(other))
+            extension(glob)
+                .filter(|_| is_wild(glob))
+                .zip(extension(name))
+                .is_none_or(|(one, other)| one.eq_ignore_ascii_case(other))
         };
         let like = Globs::new(globs.written().iter().filter(|glob| glob.starts_with('!') || is_of_its_kind(glob)))
             .unwrap_or_default();

@@ -37,7 +37,10 @@ fn on_event(ctx: &Context, settings: Settings) -> Result {
             questions.extend(rule.ask.as_deref());
             contexts.extend(rule.context.as_deref());
         } else if !rule.paths.is_empty() && rule.fits(ctx, pattern.as_ref(), true) {
-            questions.extend(rule.deny.as_deref().or(rule.ask.as_deref()));
+            // After the tool there is nobody to ask.
+            let doubts = if matches!(ctx.event, Event::PostTool(_)) { &mut denials } else { &mut questions };
+            doubts.extend(rule.deny.as_deref());
+            questions.extend(rule.ask.as_deref().filter(|_| rule.deny.is_none()));
         }
     }
     let joined = |texts: Vec<&str>| Some(texts.join("\n")).filter(|all| !all.is_empty());

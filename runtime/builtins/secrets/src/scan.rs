@@ -104,13 +104,18 @@ fn is_placeholder(body: &str) -> bool {
 }
 
 /// Where in a word a token may start. A diff puts a dash before a line, and grep a file's name and a line's number
-/// between dashes. After those, only what looks random counts, since names are full of dashes too.
+/// between dashes. Names are full of dashes too, so with no number before it only what looks random counts.
 fn tails<'a>(text: &'a str, word: &Range<usize>) -> impl Iterator<Item = Range<usize>> + use<'a> {
     let (bytes, end) = (text.as_bytes(), word.end);
     let start = run_end(&bytes[..end], word.start, |byte| byte == b'-');
     let last = |test: fn(&u8) -> bool| bytes[start..end].iter().rposition(test).unwrap_or(0);
-    let random = &bytes[start..start + last(u8::is_ascii_uppercase).min(last(u8::is_ascii_digit))];
-    let after_dashes = (start + 1..).zip(random).filter(|(_, byte)| **byte == b'-').map(|(at, _)| at).take(MAX_DASHES);
+    let random_end = start + last(u8::is_ascii_uppercase).min(last(u8::is_ascii_digit));
+    let parts = bytes[start..end].split(|byte| *byte == b'-').take(MAX_DASHES).scan(start, |next, part| {
+        *next += part.len() + 1;
+        Some((*next, part.iter().all(u8::is_ascii_digit)))
+    });
+    let after_dashes =
+        parts.filter(move |(next, is_number)| *next < if *is_number { end } else { random_end }).map(|(next, _)| next);
     std::iter::once(start).chain(after_dashes).map(move |start| start..end)
 }
 

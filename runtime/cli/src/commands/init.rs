@@ -42,9 +42,13 @@ pub fn run(arguments: &Args) -> Result<ExitCode> {
     let session = Session::here()?;
     compile::ahead(&session)?;
     let agents = if arguments.agent.is_empty() { agents_in_use(&session) } else { arguments.agent.clone() };
+    let mut code = ExitCode::SUCCESS;
     for agent in &agents {
         let site = install::site(&session, agent, arguments.user)?;
-        install::register(&session, &site, site.is_optional())?;
+        if let Err(error) = install::register(&session, &site, site.is_optional()) {
+            print::error(&error);
+            code = ExitCode::FAILURE;
+        }
     }
     if session.runtime.list(&session.policy)?.iter().any(|hook| hook.enabled && hook.trust.awaits_approval()) {
         say!("Some of this project's hooks wait for your approval: run `tenter trust`.");
@@ -57,7 +61,7 @@ pub fn run(arguments: &Args) -> Result<ExitCode> {
             "Check it with `tenter doctor`."
         }
     );
-    Ok(ExitCode::SUCCESS)
+    Ok(code)
 }
 
 fn agents_in_use(session: &Session) -> Vec<&'static Agent> {

@@ -64,6 +64,13 @@ pub fn register(session: &Session, site: &Site, optional: bool) -> Result<()> {
             "another script has an event's name, so tenter's has `.sh` added. The CLI runs both, the editor extension only the other",
         );
     }
+    let project = &session.policy.project;
+    if site.scope == Scope::Project && project.start != project.root {
+        print::warning(format!(
+            "this is for an agent that is started here. For the whole project, install in {}",
+            plain(&project.root)
+        ));
+    }
     if find_program(&program, "/", None).is_err() {
         print::warning("tenter is not in PATH, so the agent will take it to be missing. Add it there, or use --user");
     }

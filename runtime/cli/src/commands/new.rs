@@ -65,6 +65,9 @@ pub fn run(Args { name, lang }: &Args) -> Result<ExitCode> {
     compile::ahead(&Session::here()?)?;
     let source = if lang.name == "rust" { "src/lib.rs" } else { lang.entry };
     let rebuild = if key == "wasm" { format!("tenter build {name} && ") } else { String::new() };
+    if session.runtime.approvals(&Session::here()?.policy)?.ignored {
+        crate::print::warning("this project's hooks are off until you run `tenter trust`");
+    }
     say!("It is on. Edit {name}/{source}, then run: {rebuild}tenter test {name}");
     Ok(ExitCode::SUCCESS)
 }

@@ -111,6 +111,9 @@ fn describe(entry: &Entry, standing: Standing, pin: &Pin, approvals: &Approvals)
     }
     say!("  It is {}, {}.", text::revealed(&hook.source.to_string()), hook.containment());
     say!("  It sees each {} event.", hook.on.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "));
+    if hook.mode == tenter_core::config::Mode::Observe {
+        say!("  Its answers are only journalled, and not applied.");
+    }
     if hook.settings != "{}" {
         say!("  Its settings are {}.", text::revealed(&hook.settings));
     }

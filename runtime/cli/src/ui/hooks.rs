@@ -44,7 +44,7 @@ pub fn switch(Switch { file, name, enabled }: Switch) -> Result<Value> {
 }
 
 /// A script that has not been saved yet.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Draft {
     name: String,
     on: EventKind,
@@ -61,7 +61,8 @@ impl Draft {
         let (file, grant) = (format!("{name}.js"), Grant { effects: self.effects.clone(), ..Grant::default() });
         let path = paths::beside(&file, &editor.path);
         std::fs::create_dir_all(paths::split(&path).0)?;
-        let mut script = std::fs::File::create_new(&path).with_context(|| format!("could not create {path}"))?;
+        let mut script = std::fs::File::create_new(&path)
+            .with_context(|| format!("could not create {path}; choose another name, or delete that file"))?;
         let grant = Some(grant).filter(|grant| !grant.is_empty());
         let entry = edit::table([
             ("name", json!(name)),
@@ -77,7 +78,12 @@ impl Draft {
     }
 }
 
-pub fn try_out(mut draft: Draft) -> Result<Value> {
+pub fn try_out(draft: Draft) -> Result<Value> {
+    let report = rehearse(draft)?;
+    Ok(json!(neutral::decision(&report.outcome).set("hooks", &report.runs)))
+}
+
+fn rehearse(mut draft: Draft) -> Result<tenter_host::Report> {
     let scratch = tempfile::tempdir()?;
     let Session { policy, runtime } = Session::rehearsal(&scratch)?;
     let path = paths::join(&scratch.path().to_string_lossy(), Policy::FILE_NAME);
@@ -88,11 +94,16 @@ pub fn try_out(mut draft: Draft) -> Result<Value> {
     let mut alone = Policy::new((*policy.project).clone());
     alone.add_file(Layer::User, &path);
     let event = Sketch { on: Some(draft.on), ..draft.sample }.event().map_err(anyhow::Error::msg)?;
-    let report = session::block_on(runtime.dispatch(&alone, event))?;
-    Ok(json!(neutral::decision(&report.outcome).set("hooks", &report.runs)))
+    session::block_on(runtime.dispatch(&alone, event))
 }
 
 pub fn save(draft: Draft) -> Result<Value> {
+    // Saved, it would deny every call.
+    if let Some(run) =
+        rehearse(draft.clone()).ok().and_then(|report| report.runs.into_iter().find(|run| run.did_not_load()))
+    {
+        anyhow::bail!("the script {}", run.reason.split(". ").next().unwrap_or_default());
+    }
     let session = Session::here()?;
     let editor = session.editor(if draft.in_project { Layer::Project } else { Layer::User })?;
     draft.add(&editor)?;

@@ -61,8 +61,8 @@ pub fn run(&Args { port }: &Args) -> Result<ExitCode> {
         for (name, value) in HEADERS.into_iter().chain([("Content-Type", &*format!("{kind}; charset=utf-8"))]) {
             response.add_header(Header::from_bytes(name, value).expect("the headers are ASCII"));
         }
-        // A tab that has closed is no reason to stop.
-        let _ = request.respond(response);
+        // Answering waits for the rest of the request, which a stranger need never send.
+        let _ = std::thread::Builder::new().spawn(move || request.respond(response));
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -44,14 +44,15 @@ pub(super) fn fit(agent: &Agent, event: &Event, outcome: &mut Outcome) {
     }
     if outcome.verdict == Verdict::Ask && !can(Ability::Ask) {
         // Elsewhere a denial is a power that the hook may not have been granted.
-        if event.kind.is_gate() {
+        if can(Ability::Deny) && (event.kind.is_gate() || event.kind == EventKind::PermissionRequest) {
             outcome.rule(Verdict::Deny, &format!("{}, so this is refused.", cannot("ask the user")));
         } else {
             outcome.waive(&format!("{}.", cannot("ask the user")));
         }
     }
     if outcome.verdict == Verdict::Halt && !can(Ability::Halt) {
-        if event.kind.is_gate() || event.kind == EventKind::PermissionRequest || outcome.output.is_some() {
+        let denial_only_stops = !event.kind.is_ending() && event.kind != EventKind::PostTool;
+        if (can(Ability::Deny) && denial_only_stops) || outcome.output.is_some() {
             outcome.verdict = Verdict::Deny;
             outcome.tell(&format!("{}, so only this step is refused.", cannot("end the task")));
         } else {

@@ -5,7 +5,7 @@ mod results;
 use super::Ability::{Approve, Ask, Context, Deny, Halt, Notice, Output, Rewrite};
 use super::{Agent, Format, Reply, Setup, copilot, cursor, family, row};
 use crate::json::Object;
-use crate::tools::{Does, Vocabulary, tool};
+use crate::tools::{Does, ToolCall, Vocabulary, tool};
 use crate::{Event, EventKind as Kind, Outcome, ToolResult};
 use serde_json::json;
 
@@ -75,6 +75,21 @@ fn decode(payload: &Object, event: &mut Event) -> Result<(), String> {
         _ => None,
     };
     family::decode(payload, event, TOOLS)
+}
+
+/// Each call of a `PostToolBatch`, as an event with the result that the model is about to read.
+pub fn results_in_batch(batch: &Event) -> Vec<Event> {
+    let calls = batch.original.object().and_then(|payload| payload.member("tool_calls")?.array());
+    let event = |call: Object| {
+        let tool = ToolCall::new(
+            TOOLS,
+            call.get::<String>("tool_name").unwrap_or_default(),
+            family::or_empty(&call, "tool_input"),
+        );
+        let result = results::of(family::or_empty(&call, "tool_response"));
+        Event { kind: Kind::PostTool, tool: Some(tool), result: Some(result), ..batch.clone() }
+    };
+    calls.iter().flatten().filter_map(|call| call.object()).map(event).collect()
 }
 
 /// The text in a result of any tool.

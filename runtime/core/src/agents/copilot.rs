@@ -16,7 +16,8 @@ pub static AGENT: Agent = Agent {
     tools: TOOLS,
     events: &[
         row(&["preToolUse", "PreToolUse"], Kind::PreTool, &[Deny, Ask, Approve, Rewrite, Context]),
-        row(&["permissionRequest", "PermissionRequest"], Kind::PermissionRequest, &[Deny, Ask, Approve, Halt]),
+        // It comes for calls that are approved already too, so silence here is no question.
+        row(&["permissionRequest", "PermissionRequest"], Kind::PermissionRequest, &[Deny, Approve, Halt]),
         row(&["postToolUse", "PostToolUse"], Kind::PostTool, &[Context, Output]),
         row(&["postToolUseFailure", "PostToolUseFailure"], Kind::PostTool, &[Context]),
         row(&["userPromptSubmitted", "UserPromptSubmit"], Kind::Prompt, &[Deny, Context]),

@@ -16,6 +16,7 @@ mod sketch;
 pub(crate) mod whycodes;
 
 pub use abilities::{Ability, table};
+pub use claude::results_in_batch;
 pub use setup::{Format, Handler, Setup};
 pub use sketch::Sketch;
 

@@ -91,6 +91,8 @@ proptest! {
                 let unrewritten = Outcome { input: None, ..outcome.clone() };
                 prop_assert!(outcome.verdict < Verdict::Deny || event.reply(&outcome) == event.reply(&unrewritten));
             }
+            let stops = row.can.contains(&Ability::Deny) && !row.kind.is_ending() && row.kind != EventKind::PostTool;
+            prop_assert!(!stops || verdict < Verdict::Deny || outcome.verdict >= Verdict::Deny);
             let says_more = outcome.notices.len() + outcome.reasons.len() + outcome.contexts.len() > before.reasons.len() + before.contexts.len();
             prop_assert!((outcome.verdict == verdict && outcome.contexts == before.contexts) || says_more || !outcome.notices.is_empty() || row.kind == EventKind::PostTool);
         }

@@ -193,13 +193,10 @@ impl<'a> Reader<'a> {
         };
         let name = node.child_by_field_name("name").map(|name| self.text(name)).unwrap_or_default();
         let appends = children(node).iter().any(|child| child.kind() == "+=");
-        Assignment {
-            name: name.split('[').next().unwrap_or_default().into(),
-            values,
-            appends,
-            is_array,
-            is_argument: false,
-        }
+        // Setting one element is taken as adding one.
+        let (name, is_element) = name.split_once('[').map_or((name, false), |(name, _)| (name, true));
+        let (appends, is_array) = (appends || is_element, is_array || is_element);
+        Assignment { name: name.into(), values, appends, is_array, is_argument: false }
     }
 
     fn redirected(&mut self, node: Node) -> Statement {

@@ -1,11 +1,12 @@
 //! The shell's variables and folder, each with every value that it may have by now.
 
 use super::Word;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 /// Past this many possible values, the rest are one unknown.
 pub const MAX_ALTERNATIVES: usize = 32;
+const MAX_LISTS: usize = 4;
 
 #[derive(Clone, Default)]
 pub struct Scope {
@@ -45,11 +46,11 @@ impl Scope {
         self.lists.get(name).cloned()
     }
 
-    /// It is also a plain variable that may be any one of the elements. One list too many is kept, as a sign of that.
-    pub fn set_lists(&mut self, name: &str, mut lists: Vec<Vec<Word>>) {
-        lists.truncate(MAX_ALTERNATIVES + 1);
+    /// It is also a plain variable that may be any one of the elements.
+    pub fn set_lists(&mut self, name: &str, lists: Vec<Vec<Word>>) {
+        let lists = few(lists);
         self.set(name, lists.concat());
-        Rc::make_mut(&mut self.lists).insert(name.into(), lists.into());
+        Rc::make_mut(&mut self.lists).insert(name.into(), lists);
     }
 
     /// After code that cannot be seen, any of the line's own variables may have another value.
@@ -57,7 +58,9 @@ impl Scope {
         for (name, values) in
             self.variables.clone().iter().filter(|(name, values)| *name != "HOME" && values.iter().all(Word::is_known))
         {
+            let lists = self.lists(name).map(|lists| [&lists[..], &[vec![Word::variable(name)]]].concat());
             self.set(name, values.iter().cloned().chain([Word::variable(name)]).collect());
+            Rc::make_mut(&mut self.lists).extend(lists.map(|lists| (name.clone(), few(lists))));
         }
     }
 
@@ -97,7 +100,7 @@ impl Scope {
             let lists = [self.lists(name), other.lists(name)];
             self.set(name, all);
             if let Some(lists) = either(lists, self.get(name).unwrap_or_default()) {
-                Rc::make_mut(&mut self.lists).insert(name.clone(), lists.into());
+                Rc::make_mut(&mut self.lists).insert(name.clone(), few(lists));
             }
         }
     }
@@ -108,9 +111,21 @@ fn either(branches: [Option<Rc<[Vec<Word>]>>; 2], values: Vec<Word>) -> Option<V
     let plain = values.into_iter().filter(|_| branches.iter().any(Option::is_none)).map(|value| vec![value]);
     let mut all = Vec::new();
     for list in branches.iter().flatten().flat_map(|lists| lists.iter().cloned()).chain(plain) {
-        if all.len() <= MAX_ALTERNATIVES && !all.contains(&list) {
+        if !all.contains(&list) {
             all.push(list);
         }
     }
     branches.iter().any(Option::is_some).then_some(all)
+}
+
+/// Each optional element doubles the lists. Too many become two: the shortest, and one with every element.
+fn few(mut lists: Vec<Vec<Word>>) -> Rc<[Vec<Word>]> {
+    if lists.len() <= MAX_LISTS {
+        return lists.into();
+    }
+    lists.sort_by_key(Vec::len);
+    let mut all = lists.pop().unwrap_or_default();
+    let mut known: BTreeSet<_> = all.iter().map(|word| word.text.clone()).collect();
+    all.extend(lists.iter().flatten().filter(|word| known.insert(word.text.clone())).cloned());
+    Rc::new([lists.swap_remove(0), all])
 }

@@ -21,6 +21,9 @@ const LOCAL_ENDINGS: [&str; 5] = [".localhost", ".local", ".internal", ".lan", "
 impl Host for Call {
     async fn send(&mut self, request: Request) -> Result<Response, Error> {
         let url = Url::parse(&request.url).map_err(|error| Error::Failed(format!("the URL is not valid: {error}")))?;
+        if !matches!(url.scheme(), "http" | "https") {
+            return Err(self.refusals.note(&format!("a `{}:` URL is never allowed", url.scheme())));
+        }
         let granted = &self.invocation.entry.hook.grant.http;
         let sent = if is_granted(granted, &url) {
             exchange(&self.invocation.scene, granted, url, request).await?
@@ -93,7 +96,10 @@ async fn send(granted: &[Origin], url: Url, request: Request) -> Result<Result<R
     let method =
         Method::from_bytes(request.method.to_uppercase().as_bytes()).ok().filter(|method| method != Method::CONNECT);
     let method = method.ok_or_else(|| Error::Failed("the method is not allowed".into()))?;
+    // Some servers refuse these with no length, which the client leaves out for an empty body.
+    let needs_length = request.body.is_empty() && [Method::POST, Method::PUT, Method::PATCH].contains(&method);
     let builder = client(granted, &url).map_err(failed)?.request(method, url).body(request.body);
+    let builder = if needs_length { builder.header("content-length", 0) } else { builder };
     let builder = request.headers.into_iter().fold(builder, |builder, (name, value)| builder.header(name, value));
     let mut response = builder.send().await.map_err(failed)?;
 

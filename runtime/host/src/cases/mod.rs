@@ -60,9 +60,9 @@ impl Runtime {
         Ok(results)
     }
 
-    /// Why a sandboxed hook fails on plain made-up events, if it does. One that reaches beyond the event is left alone,
+    /// A run in which a sandboxed hook fails on a plain made-up event. One that reaches beyond the event is left alone,
     /// since what it would find there is not known.
-    pub(crate) async fn try_out(&self, policy: &Policy, entry: &Entry) -> Option<String> {
+    pub(crate) async fn try_out(&self, policy: &Policy, entry: &Entry) -> Option<Run> {
         let Grant { read, write, env, exec, http, transcript, .. } = &entry.hook.grant;
         let reaches_out =
             !(read.is_empty() && write.is_empty() && env.is_empty() && exec.is_empty() && http.is_empty());
@@ -79,7 +79,7 @@ impl Runtime {
             for event in [shell, write].iter().flat_map(Sketch::event) {
                 let report = self.dispatch_in(&simulation.policy, event, &simulation.scene, None).await;
                 if let Some(run) = report.runs.into_iter().find(|run| run.verdict == Conclusion::Failed) {
-                    return Some(run.reason);
+                    return Some(run);
                 }
             }
         }

@@ -2,12 +2,12 @@
 
 use super::Findings;
 use crate::journal::Conclusion;
-use crate::trust::{Approvals, Standing};
+use crate::trust::{Approvals, Approved, Standing};
 use crate::{Entry, Error, Layer, Policy, Runtime, files};
 use std::sync::Arc;
 use tenter_core::config::ConfigError;
 use tenter_core::tools::{Action, ActionKind};
-use tenter_core::{Event, EventKind, Outcome, Verdict};
+use tenter_core::{Event, EventKind, Outcome, Verdict, paths, text};
 
 pub(super) struct Admitted<'a> {
     pub entry: &'a Arc<Entry>,
@@ -44,6 +44,9 @@ impl Runtime {
                 continue;
             }
             match self.judge(policy, entry, &admission.approvals) {
+                Ok(judged) if judged.standing == Standing::New && self.approvals_are_out_of_sight() => {
+                    admission.held.push((entry, Err(Error::NoFolder("approvals"))));
+                }
                 Ok(judged) if judged.standing.may_run() => {
                     let names_files =
                         judged.pin.as_ref().is_some_and(|pin| pin.files.len() > usize::from(pin.code.is_some()));
@@ -57,6 +60,10 @@ impl Runtime {
         admission
     }
 
+    fn approvals_are_out_of_sight(&self) -> bool {
+        self.folders.lack_home() && self.folders.trust.is_none()
+    }
+
     /// `event` is the final one, so that no rewrite steers a call past a guard that is being held back.
     pub(super) fn account_for_unadmitted(
         &self,
@@ -68,8 +75,11 @@ impl Runtime {
         for (entry, standing) in &admission.held {
             let (hook, anchors) = (&entry.hook, entry.anchors(&self.folders));
             let (approved, selected) = (admission.approvals.of(entry), hook.selects(event, anchors));
-            let was_guard = approved
-                .is_some_and(|old| old.guards.contains(&event.kind) && (selected || old.filter.admits(event, anchors)));
+            let may_be_guard = self.approvals_are_out_of_sight() && selected && hook.guards(event.kind);
+            let was_guard = may_be_guard
+                || approved.is_some_and(|old| {
+                    old.guards.contains(&event.kind) && (selected || old.filter.admits(event, anchors))
+                });
             if !selected && !was_guard {
                 continue;
             }
@@ -100,6 +110,16 @@ impl Runtime {
             };
             let message = format!("A config file does not load, so its hooks cannot run. Fix {error}");
             findings.rule(Outcome::OWN_NAME, verdict, &message).verdict = Conclusion::Failed;
+            let was_redactor = |old: &Approved| {
+                old.guards.contains(&event.kind) && paths::join(&policy.project.root, &old.file) == error.file
+            };
+            let is_repair = event.actions().iter().all(|action| mends(action, &broken));
+            if event.kind == EventKind::PostTool && !is_repair && admission.approvals.hooks.iter().any(was_redactor) {
+                findings.outcome.output = Some(format!("This result was withheld. {}", text::clean(&message, 2000)));
+            }
+        }
+        if event.kind == EventKind::SessionStart && self.folders.lack_home() && self.folders.config.is_none() {
+            findings.outcome.tell("HOME is not set, so no hooks of your own were looked for.");
         }
     }
 }
@@ -112,8 +132,7 @@ fn mends(action: &Action, broken: &[&ConfigError]) -> bool {
 impl Admitted<'_> {
     /// The hook's root in the worktree that the event is in, unless that would run files that nobody has approved.
     pub fn program_folder(&self, event: &Event) -> &String {
-        let holding =
-            self.entry.roots.iter().filter(|root| !self.names_files && tenter_core::paths::is_within(&event.cwd, root));
+        let holding = self.entry.roots.iter().filter(|root| !self.names_files && paths::is_within(&event.cwd, root));
         holding.max_by_key(|root| root.len()).unwrap_or(&self.entry.roots[0])
     }
 }

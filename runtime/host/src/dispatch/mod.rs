@@ -163,8 +163,8 @@ impl Runtime {
                 findings.rule(Outcome::OWN_NAME, verdict, &reason);
             }
             if checkpoint::is_due(policy, &event, &findings.outcome) {
-                // If the halt cannot be kept, the user is still told that the result was not replaced.
-                let _ = Box::pin(checkpoint::keep_or_halt(policy, scene, &event, &mut findings)).await;
+                findings.spent = None;
+                Box::pin(self.keep_or_halt(policy, scene, &event, deadline, &mut findings)).await;
             }
         }
         if event.kind.is_ending() && !admission.runnable.is_empty() {

@@ -7,11 +7,12 @@ use crate::files::{self, Durability};
 use crate::install::Site;
 use crate::{Policy, Report, Runtime};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::sync::Arc;
 use std::time::Duration;
 use tenter_core::json::Json;
-use tenter_core::{Event, Outcome, Remark, Verdict, paths};
+use tenter_core::{Event, Outcome, Remark, ToolResult, Verdict, paths};
 
 /// A note older than this is of an earlier event that looked the same.
 const LIFETIME: Duration = Duration::from_secs(30);
@@ -30,13 +31,13 @@ impl Runtime {
     /// [`Runtime::dispatch`], for one of perhaps several registrations. `registration` tells them apart.
     pub async fn dispatch_once(&self, policy: &Policy, event: Event, registration: &str) -> Report {
         let listened = policy.listens_to(event.kind);
-        let sites = event
-            .protocol
-            .filter(|_| listened)
-            .map(|agent| Site::all_for(agent, &policy.project.start, &self.folders))
-            .unwrap_or_default();
+        // Some agents look for their settings from where they start up to the root.
+        let sites_of =
+            |agent| policy.project.levels().flat_map(move |level| Site::all_for(agent, level, &self.folders));
+        let sites = event.protocol.filter(|_| listened).into_iter().flat_map(sites_of);
+        let places = BTreeMap::from_iter(sites.map(|site| (site.path.clone(), site)));
         let folder =
-            self.folders.state.as_ref().filter(|_| sites.iter().filter(|site| site.seems_registered()).count() > 1);
+            self.folders.state.as_ref().filter(|_| places.values().filter(|site| site.seems_registered()).count() > 1);
         match folder.map(|state| paths::join(state, "once")).filter(|folder| files::private_folder(folder).is_ok()) {
             Some(folder) => Box::pin(self.dispatch_or_repeat(policy, event, registration, &folder)).await,
             None => self.dispatch(policy, event).await,
@@ -55,6 +56,7 @@ impl Runtime {
             let id = event.tool.as_ref().map(|tool| {
                 tool.id.clone().unwrap_or_else(|| tool.mcp.as_ref().map(|mcp| mcp.tool.clone()).unwrap_or_default())
             });
+            let id_is_missing = event.tool.as_ref().is_some_and(|tool| tool.id.is_none());
             let kind = format!(
                 "{} {:?} {}",
                 event.kind,
@@ -71,6 +73,7 @@ impl Runtime {
                     &input,
                     &event.cwd,
                     &event.text,
+                    &event.result.as_ref().filter(|_| id_is_missing).map(ToolResult::text).unwrap_or_default(),
                 ]),
             )
         };

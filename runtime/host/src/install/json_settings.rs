@@ -11,6 +11,9 @@ use tenter_core::agents::{Format, Handler};
 use tenter_core::config::ConfigError;
 use tenter_core::json::{Json, SETTINGS_SYNTAX};
 
+/// The agent needs it. The blank before the colon tells it from one that was there, so that `uninstall` takes it out.
+const ADDED_VERSION: &str = "\n  \"version\" : 1,";
+
 /// One of tenter's handlers.
 struct Ours<'a> {
     registration: Registration,
@@ -117,10 +120,14 @@ pub fn registrations(site: &Site, text: &str) -> Result<Vec<Registration>, Error
 pub fn with_handlers(site: &Site, old: Option<&str>, handlers: &[Handler]) -> Result<Option<String>, Error> {
     let skeleton = if matches!(site.setup().format, Format::Flat(_)) { "{\n  \"version\": 1\n}\n" } else { "{\n}\n" };
     let new = crate::edit::as_saved(old.filter(|old| !old.trim().is_empty()).unwrap_or(skeleton), |text| {
-        let mut text = text.to_owned();
+        let mut text = text.replacen(ADDED_VERSION, "", 1);
         while let Some((range, replacement)) = next_edit(site, &text, handlers)? {
             text.replace_range(range, &replacement);
         }
+        let root = parse(site, &text)?;
+        let lacks_version = matches!(site.setup().format, Format::Flat(_)) && member(&root, "version").is_none();
+        let start = root.range.start + 1;
+        text.insert_str(start, if lacks_version && !handlers.is_empty() { ADDED_VERSION } else { "" });
         Ok(text)
     })?;
     let is_linked = std::fs::read_link(&site.path).is_ok();

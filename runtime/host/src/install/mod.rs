@@ -5,6 +5,7 @@ mod json_settings;
 mod other_settings;
 
 pub(crate) use command::{Terms, is_generated};
+pub(crate) use other_settings::script_paths;
 
 use crate::{Entry, Error, Folders, Layer, Policy, files};
 use std::sync::Arc;

@@ -92,6 +92,13 @@ impl fmt::Display for Conclusion {
 }
 
 impl Run {
+    /// Whether it failed in a way that it would on any event: its script or its settings do not load.
+    pub fn did_not_load(&self) -> bool {
+        const CAUSES: [&str; 4] =
+            [": SyntaxError", "defines no `function", "its settings are wrong", "could not decide: rule "];
+        self.verdict == Conclusion::Failed && CAUSES.iter().any(|cause| self.reason.contains(cause))
+    }
+
     pub(crate) fn new(name: &str, answer: &Answer) -> Self {
         let named = Self { name: name.into(), ..Self::default() };
         match answer {

@@ -90,11 +90,13 @@ impl Job {
                 reach::confinement(invocation, program, &scripts, deadline).ok_or_else(|| invocation.timed_out())?;
             let holds = |rules: &[String], file: &str| rules.iter().any(|rule| paths::is_within(file, rule));
             // git gives up if it finds the user's config and may not read it.
-            let is_barred =
-                |file: String| fs::exists(&file).unwrap_or(false) && !holds(&confinement.read, &files::resolve(&file));
             let configs = |home: &String| [".gitconfig", ".config/git/config"].map(|file| paths::join(home, file));
-            if invocation.scene.folders.home.iter().flat_map(configs).any(is_barred) {
-                command.env("GIT_CONFIG_GLOBAL", "/dev/null");
+            let present =
+                invocation.scene.folders.home.iter().flat_map(configs).filter(|file| fs::exists(file).unwrap_or(false));
+            let (granted, barred): (Vec<_>, Vec<_>) =
+                present.partition(|file| holds(&confinement.read, &files::resolve(file)));
+            if !barred.is_empty() {
+                command.env("GIT_CONFIG_GLOBAL", granted.first().map_or("/dev/null", String::as_str));
             }
             let written = invocation.event.actions().iter().filter_map(Action::changed_path).map(|path| &path.resolved);
             let named =

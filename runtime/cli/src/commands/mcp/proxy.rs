@@ -133,7 +133,7 @@ impl Proxy {
     fn take_unreadable(&self, line: &[u8]) {
         let (text, mut calls) = (String::from_utf8_lossy(line), lock(&self.calls));
         let is_sent = |call: &Call| matches!(call, Call::Sent(..));
-        let is_like_a_response = ["\"result\"", "\"error\""].iter().any(|key| text.contains(key));
+        let is_like_a_response = text.contains('{') && ["\"result\"", "\"error\""].iter().any(|key| text.contains(key));
         if !is_like_a_response || !calls.values().any(is_sent) || !self.policy().may_withhold() {
             drop(calls);
             return to_client(line);

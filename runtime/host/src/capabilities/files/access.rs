@@ -98,6 +98,8 @@ impl Access {
                 == Some(path)
         {
             "reading the transcript needs grant.transcript = true".into()
+        } else if self.globs(to).excludes(path, self.anchors()) {
+            format!("{deed} {shown} is ruled out by a `!` in grant.{key}")
         } else {
             format!("{deed} a file {}", needs(key, shown))
         }

@@ -1,171 +1,17 @@
-//! Checks that hooks are really being enforced.
+//! Whether each agent would run tenter, and what it cannot do for the hooks.
 
+use super::{Checkup, Level};
+use crate::files;
 use crate::install::{self, Registration, Scope, Site, Terms};
-use crate::process::{self, Job};
-use crate::script_files::Script;
-use crate::trust::Standing;
-use crate::{Entry, Inspection, Policy, Runtime, files};
-use serde::Serialize;
-use tenter_core::agents::{self, Ability, Agent, Format};
+use crate::process::Job;
+use crate::script_files::{Script, Started};
+use tenter_core::agents::{Ability, Agent, Format};
 use tenter_core::config::Effect;
-use tenter_core::dialects::Launch;
 use tenter_core::{EventKind, paths};
 
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Level {
-    Ok,
-    /// Something that an agent will skip or drop, or a step that cannot be checked from here.
-    Note,
-    /// Some hook is not being enforced.
-    Problem,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Finding {
-    pub level: Level,
-    pub subject: String,
-    pub message: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub fix: String,
-}
-
-struct Checkup<'a> {
-    runtime: &'a Runtime,
-    policy: &'a Policy,
-    findings: Vec<Finding>,
-}
-
-impl Runtime {
-    pub async fn doctor(&self, policy: &Policy) -> Vec<Finding> {
-        let mut checkup = Checkup { runtime: self, policy, findings: Vec::new() };
-        checkup.folders();
-        checkup.hooks().await;
-        let mut is_registered = false;
-        for agent in agents::AGENTS {
-            is_registered |= checkup.agent(agent).await;
-        }
-        if !is_registered {
-            checkup.add(
-                Level::Problem,
-                "agents",
-                "tenter is registered with no agent here.",
-                "Run `tenter install AGENT`.",
-            );
-        }
-        checkup.findings
-    }
-}
-
 impl Checkup<'_> {
-    fn add(&mut self, level: Level, subject: &str, message: impl ToString, fix: impl ToString) {
-        self.findings.push(Finding {
-            level,
-            subject: subject.into(),
-            message: message.to_string(),
-            fix: fix.to_string(),
-        });
-    }
-
-    fn folders(&mut self) {
-        let folders = self.runtime.folders();
-        for (name, folder, without) in [
-            ("cache", &folders.cache, "every event compiles its hooks anew"),
-            ("state", &folders.state, "hooks cannot keep state"),
-            ("journal", &folders.journal, "nothing is journalled"),
-        ] {
-            let written = folder.as_ref().map(|folder| {
-                files::private_folder(folder)
-                    .and_then(|()| tempfile::tempfile_in(folder))
-                    .map_err(|error| format!("{folder}: {error}"))
-            });
-            if let Err(why) = written.unwrap_or(Err("there is no home folder".into())) {
-                self.add(
-                    Level::Problem,
-                    name,
-                    format!("It cannot be written ({why}), so {without}."),
-                    "Make it writable, or set HOME or the XDG variables.",
-                );
-            }
-        }
-    }
-
-    async fn hooks(&mut self) {
-        let (runtime, policy) = (self.runtime, self.policy);
-        policy.broken().iter().for_each(|(_, error)| self.add(Level::Problem, "config", error, "Correct that line."));
-        policy.warnings().iter().for_each(|warning| {
-            self.add(Level::Note, "config", warning, "Write it as a command hook, if other agents need it.")
-        });
-        let approvals = match runtime.approvals(policy) {
-            Ok(approvals) => approvals,
-            Err(error) => return self.add(Level::Problem, "trust", error, "Run `tenter trust`."),
-        };
-        if policy.entries().is_empty() && policy.broken().is_empty() {
-            self.add(Level::Note, "config", "No hooks apply here.", "Run `tenter init`.");
-        }
-        for entry in policy.entries().iter().filter(|entry| entry.hook.enabled) {
-            let subject = format!("hook {}", entry.hook.name);
-            match runtime.judge(policy, entry, &approvals).map(|judged| judged.standing) {
-                Ok(Standing::New | Standing::Changed) => self.add(
-                    Level::Problem,
-                    &subject,
-                    "It does not run: this version is not approved.",
-                    "Run `tenter trust`.",
-                ),
-                Ok(Standing::Ignored) => self.add(
-                    Level::Note,
-                    &subject,
-                    "It does not run: this project's hooks are off.",
-                    "Run `tenter trust`.",
-                ),
-                Err(error) => self.add(Level::Problem, &subject, error, "Correct its entry."),
-                Ok(_) => match self.readiness(entry).await {
-                    Ok(()) => self.add(Level::Ok, &subject, format!("Ready, {}.", entry.hook.containment()), ""),
-                    Err((cause, remedy)) => self.add(Level::Problem, &subject, format!("It {cause}."), remedy + "."),
-                },
-            }
-        }
-    }
-
-    /// The cause and the remedy, if it would fail.
-    async fn readiness(&self, entry: &Entry) -> Result<(), (String, String)> {
-        self.runtime.prepare(entry).await.map_err(|failure| (failure.cause, failure.remedy))?;
-        self.startable(entry)?;
-        match self.runtime.try_out(self.policy, entry).await {
-            Some(failure) => Err((
-                format!("failed on a made-up event: it {}", failure.split(". ").next().unwrap_or_default()),
-                "Correct it, or its entry".into(),
-            )),
-            None => Ok(()),
-        }
-    }
-
-    fn startable(&self, entry: &Entry) -> Result<(), (String, String)> {
-        let (folders, root) = (self.runtime.folders(), &entry.roots[0]);
-        let Some(native) = entry.hook.source.native() else { return self.takes_its_settings(entry) };
-        let program = if let Launch::Run(words) = &native.launch { words.first() } else { None };
-        let missing = program
-            .filter(|program| process::find_program(program, root, folders.home.as_deref()).is_err())
-            .map(|program| format!("`{program}` is not in PATH"));
-        let fault = missing.or_else(|| entry.scripts(root, folders).iter().find_map(Script::fault));
-        fault.map_or(Ok(()), |fault| Err((format!("could not start: {fault}"), "Correct that, or the entry".into())))
-    }
-
-    fn takes_its_settings(&self, entry: &Entry) -> Result<(), (String, String)> {
-        let manifest = self
-            .runtime
-            .code(entry)
-            .and_then(|code| Inspection::of_bytes(&code.bytes()?))
-            .ok()
-            .and_then(|found| found.manifest);
-        let settings = serde_json::from_str(&entry.hook.settings).unwrap_or_default();
-        manifest
-            .map_or(Ok(()), |manifest| manifest.check_settings(&settings))
-            .map_err(|cause| (cause, "Correct its entry".into()))
-    }
-
     /// Returns whether tenter is registered with it.
-    async fn agent(&mut self, agent: &'static Agent) -> bool {
+    pub(super) async fn agent(&mut self, agent: &'static Agent) -> bool {
         let sites = Site::all_for(agent, &self.policy.project.start, self.runtime.folders());
         let mut registered = Vec::new();
         for site in sites.iter().filter(|site| site.agent.name == agent.name) {
@@ -226,6 +72,10 @@ impl Checkup<'_> {
             {
                 stale.push(format!("the timeout or other options for {} have been changed", row.names[0]));
             }
+            if let Format::Scripts = site.setup().format {
+                let path = install::script_paths(site, row.names[0])[registration.position.0].clone();
+                stale.extend(Script { path, started: Started::AsProgram }.fault());
+            }
             if registration.is_narrowed {
                 stale.push(format!("a `matcher` keeps some {} events from tenter", row.names[0]));
             }
@@ -239,7 +89,12 @@ impl Checkup<'_> {
                     needed.as_secs(),
                     terms.deadline.as_secs()
                 );
-                self.add(Level::Note, &subject, message, "Lower their `limits.time`.");
+                self.add(
+                    Level::Note,
+                    &subject,
+                    message,
+                    "Lower their `limits.time`. For hooks of your own, install with --user.",
+                );
             }
             if std::ptr::eq(row, &site.agent.events[0]) {
                 match self.fire(site, &registration.command).await {
@@ -309,12 +164,26 @@ impl Checkup<'_> {
     /// Settings that turn a registration off.
     fn switches(&mut self, agent: &Agent, sites: &[Site], registered: &[Scope]) {
         let own = sites.iter().filter(|site| site.agent.name == agent.name);
+        let beside = |site: &Site| match site.path.strip_suffix("hooks/tenter.json") {
+            Some(folder) => {
+                ["copilot/settings.json", "settings.json", "config.json"].map(|file| format!("{folder}{file}")).to_vec()
+            }
+            None => vec![site.path.replace("settings.json", "settings.local.json")],
+        };
         for file in own
-            .flat_map(|site| [site.path.clone(), site.path.replace("settings.json", "settings.local.json")])
+            .flat_map(|site| beside(site).into_iter().chain([site.path.clone()]))
             .collect::<std::collections::BTreeSet<_>>()
         {
             let settings: serde_json::Value =
                 jsonc_parser::parse_to_serde_value(&read(&file), &Default::default()).unwrap_or_default();
+            if settings["hooksConfig"]["disabled"].as_array().is_some_and(|names| names.contains(&"tenter".into())) {
+                self.add(
+                    Level::Problem,
+                    agent.title,
+                    format!("{file} turns tenter off."),
+                    "Take it out of `hooksConfig.disabled`.",
+                );
+            }
             if settings["disableAllHooks"] == true || settings["hooksConfig"]["enabled"] == false {
                 self.add(Level::Problem, agent.title, format!("{file} turns all hooks off."), "Remove that setting.");
             }

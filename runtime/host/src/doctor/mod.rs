@@ -1,0 +1,85 @@
+//! Checks that hooks are really being enforced.
+
+mod agents;
+mod hooks;
+
+use crate::{Policy, Runtime, files};
+use serde::Serialize;
+use tenter_core::agents::AGENTS;
+
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Level {
+    Ok,
+    /// Something that an agent will skip or drop, or a step that cannot be checked from here.
+    Note,
+    /// Some hook is not being enforced.
+    Problem,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Finding {
+    pub level: Level,
+    pub subject: String,
+    pub message: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub fix: String,
+}
+
+struct Checkup<'a> {
+    runtime: &'a Runtime,
+    policy: &'a Policy,
+    findings: Vec<Finding>,
+}
+
+impl Runtime {
+    pub async fn doctor(&self, policy: &Policy) -> Vec<Finding> {
+        let mut checkup = Checkup { runtime: self, policy, findings: Vec::new() };
+        checkup.folders();
+        checkup.hooks().await;
+        let mut is_registered = false;
+        for agent in AGENTS {
+            is_registered |= checkup.agent(agent).await;
+        }
+        if !is_registered {
+            checkup.add(
+                Level::Problem,
+                "agents",
+                "tenter is registered with no agent here.",
+                "Run `tenter install AGENT`.",
+            );
+        }
+        checkup.findings
+    }
+}
+
+impl Checkup<'_> {
+    fn add(&mut self, level: Level, subject: &str, message: impl ToString, fix: impl ToString) {
+        self.findings.push(Finding {
+            level,
+            subject: subject.into(),
+            message: message.to_string(),
+            fix: fix.to_string(),
+        });
+    }
+
+    fn folders(&mut self) {
+        let folders = self.runtime.folders();
+        for (name, folder, without) in [
+            ("cache", &folders.cache, "every event compiles its hooks anew"),
+            ("state", &folders.state, "hooks cannot keep state"),
+            ("journal", &folders.journal, "nothing is journalled"),
+        ] {
+            let written =
+                folder.as_ref().map(|folder| files::try_writing(folder).map_err(|error| format!("{folder}: {error}")));
+            if let Err(why) = written.unwrap_or(Err("there is no home folder".into())) {
+                self.add(
+                    Level::Problem,
+                    name,
+                    format!("It cannot be written ({why}), so {without}."),
+                    "Make it writable, or set HOME or the XDG variables.",
+                );
+            }
+        }
+    }
+}
