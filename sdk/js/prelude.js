@@ -90,12 +90,14 @@ export function load(source) {
  * @param {(line: number) => string} place The file and line that a line of the script stands for.
  */
 export function handle(context, getHook, place) {
+  let stage = " (the script does not load)";
   try {
-    const ctx = toContext(context);
-    return fromDecision(getHook()(ctx) ?? {}, ctx);
+    const [ctx, onEvent] = [toContext(context), getHook()];
+    stage = "";
+    return fromDecision(onEvent(ctx) ?? {}, ctx);
   } catch (/** @type {any} */ error) {
     // Evaluated code has no file name, and everything else here has one.
     const line = /<input>:(\d+)/.exec(error?.stack ?? "")?.[1];
-    return fromDecision({ verdict: "fail", reason: line ? `${place(Number(line))}: ${error}` : String(error) });
+    return fromDecision({ verdict: "fail", reason: `${line ? `${place(Number(line))}: ` : ""}${error}${stage}` });
   }
 }

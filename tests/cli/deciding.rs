@@ -187,6 +187,7 @@ fn a_redactor_holds_with_a_broken_config_and_with_nowhere_to_keep_state() {
     let mut world = World::new();
     world.project_config(SECRETS);
     world.ok(&["trust", "--yes"]);
+    world.user_config(&crate::native::command("jq -e .tool_response >/dev/null", "post-tool", "on-error = 'deny'"));
     world.set("XDG_STATE_HOME", world.write("../not-a-folder", ""));
     let mut batch = world.fixture("claude/PostToolBatch");
     world.send(&batch).assert_silent();
@@ -195,4 +196,8 @@ fn a_redactor_holds_with_a_broken_config_and_with_nowhere_to_keep_state() {
 
     world.write(".tenter/hooks.toml", "<<<<<<< HEAD");
     assert_has(&world.event("PostToolUse-Bash").nested("updatedToolOutput").to_string(), "withheld");
+    world.env.remove("XDG_STATE_HOME");
+    world.user_config("");
+    world.event("PostToolUseFailure-Bash");
+    assert_eq!(world.event("PostToolBatch").0["continue"], false);
 }

@@ -19,7 +19,10 @@ fn only_a_named_origin_is_reached() {
         granted.origin.replace("127.0.0.1", "localhost"),
         "file:///etc/passwd".into(),
     ] {
-        assert_has(&world.step(&grant(&[&granted]), &format!("http GET {url}")), "needs grant.http");
+        assert_has(
+            &world.step(&grant(&[&granted]), &format!("http GET {url}")),
+            if url.starts_with("file:") { "never allowed" } else { "needs grant.http" },
+        );
     }
     world.step("", &format!("http GET {}/secret-path", other.origin));
     assert_eq!(world.last_run()["refused"][0], format!("sending a request needs grant.http = [\"{}\"]", other.origin));

@@ -286,10 +286,14 @@ fn init_leaves_an_optional_registration_optional() {
 fn doctor_finds_a_hook_that_would_deny_every_call() {
     let world = world();
     world.write("~/bad.js", "function onEvent( {");
+    world.write("~/typo.js", "function onEvent() { return tenter.denny('no'); }");
+    world.write("~/raw.js", "function onEvent() { tenter.payload.raw().tool_input.command; }");
     world.write("c.sh", "#!/bin/sh\n");
     for (source, problem) in [
         ("js = 'missing.js'", "could not be read"),
         ("js = '~/bad.js'", "problem hook h: It failed on a made-up event: it could not decide: bad.js:"),
+        ("js = '~/typo.js'", "problem hook h: It failed on a made-up event: it could not decide: typo.js:1"),
+        ("js = '~/raw.js'", "note    hook h: It failed on a made-up event"),
         ("builtin = 'rules'", "needs the setting `rules`"),
         ("builtin = 'rules'\nsettings.rules = [{ pattern = '(', deny = 'x' }]", "bad pattern"),
         ("run = ['./c.sh']", "is not executable"),

@@ -4,7 +4,7 @@ use crate::files::{self, Durability};
 use crate::{Error, Layer, Policy, Project};
 use jsonc_parser::cst::{CstNode, CstObject, CstRootNode};
 use std::fs::{self, File};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
 use tenter_core::config::{self, ConfigError};
 use tenter_core::json::SETTINGS_SYNTAX;
 use tenter_core::paths;
@@ -34,7 +34,7 @@ pub fn change_file(
         _ if new == old => return Ok(false),
         Some(text) => match fs::metadata(&real) {
             // Replacing it would part it from its other names.
-            Ok(file) if file.nlink() > 1 => fs::write(&real, text),
+            Ok(file) if file.nlink() > 1 => overwrite(&real, text.as_bytes(), file.len()),
             Ok(file) => files::replace(&real, text.as_bytes(), 0o600, Durability::Disk).and_then(|()| {
                 // Only root can give a file away, and only root needs to.
                 let _ = std::os::unix::fs::chown(&real, Some(file.uid()), Some(file.gid()));
@@ -45,6 +45,14 @@ pub fn change_file(
         None => fs::remove_file(&real),
     };
     result.map(|()| true).map_err(Error::file("write", path))
+}
+
+/// The room is taken first, so that a full disk leaves the old content.
+fn overwrite(path: &str, bytes: &[u8], old_length: u64) -> std::io::Result<()> {
+    let file = File::options().write(true).open(path)?;
+    let (start, end) = bytes.split_at(bytes.len().min(old_length as usize));
+    file.write_all_at(end, old_length).inspect_err(|_| drop(file.set_len(old_length)))?;
+    file.write_all_at(start, 0).and_then(|()| file.set_len(bytes.len() as u64))
 }
 
 /// Runs `change` on text with no byte-order mark and Unix line ends, and puts back what the file had.

@@ -1,6 +1,7 @@
 //! Keeps an agent from changing its own hooks by mistake. It cannot hold one that has a shell and means to get out.
 
 use crate::policy::OwnFiles;
+use tenter_core::agents::AGENTS;
 use tenter_core::paths::{self, FilePath, Locator};
 use tenter_core::shell::{Access, Command};
 use tenter_core::tools::{Action, CommandLine};
@@ -88,9 +89,11 @@ fn check_line(line: &CommandLine, own: &OwnFiles, locator: &dyn Locator) -> Opti
 
 /// `name` is a glob, or what stands for files that cannot be listed.
 fn may_be_a_setting(name: &str) -> bool {
-    let mut known =
-        protected::AGENT_HOOK_SETTINGS.iter().chain(&[crate::Policy::FILE_NAME]).flat_map(|file| file.split('/'));
-    name.starts_with('[') || known.any(|part| tenter_glob::matches_name(name, part))
+    let fixed = protected::AGENT_HOOK_SETTINGS.iter().chain(&[crate::Policy::FILE_NAME, "tenter.json"]);
+    // Some agents run scripts that are named after their events.
+    let scripts = AGENTS.iter().flat_map(|agent| agent.events).flat_map(|row| row.names);
+    let mut known = fixed.chain(scripts).flat_map(|file| file.split('/'));
+    name.starts_with('[') || known.any(|part| tenter_glob::matches_name(&name.to_lowercase(), &part.to_lowercase()))
 }
 
 fn check_command(command: &Command) -> Option<Ruling> {

@@ -4,8 +4,8 @@ mod results;
 
 use super::Ability::{Approve, Ask, Context, Deny, Halt, Notice, Output, Rewrite};
 use super::{Agent, Format, Reply, Setup, copilot, cursor, family, row};
-use crate::json::Object;
-use crate::tools::{Does, ToolCall, Vocabulary, tool};
+use crate::json::{Json, Members, Object};
+use crate::tools::{Does, Vocabulary, tool};
 use crate::{Event, EventKind as Kind, Outcome, ToolResult};
 use serde_json::json;
 
@@ -79,21 +79,20 @@ fn decode(payload: &Object, event: &mut Event) -> Result<(), String> {
 
 /// Each call of a `PostToolBatch`, as an event with the result that the model is about to read.
 pub fn results_in_batch(batch: &Event) -> Vec<Event> {
-    let calls = batch.original.object().and_then(|payload| payload.member("tool_calls")?.array());
-    let event = |call: Object| {
-        let tool = ToolCall::new(
-            TOOLS,
-            call.get::<String>("tool_name").unwrap_or_default(),
-            family::or_empty(&call, "tool_input"),
-        );
-        let result = results::of(family::or_empty(&call, "tool_response"));
-        Event { kind: Kind::PostTool, tool: Some(tool), result: Some(result), ..batch.clone() }
+    let Some(payload) = batch.original.object() else { return Vec::new() };
+    let event = |call: &Json| {
+        let mut one = Members::from(call.object()?);
+        for (key, value) in payload.members().filter(|(key, _)| *key != "tool_calls") {
+            one.set(key, value);
+        }
+        let text = one.set(AGENT.name_key, "PostToolUse").to_json().to_text();
+        Some(AGENT.decode(text.into(), None).unwrap_or_else(|bad| *bad.event))
     };
-    calls.iter().flatten().filter_map(|call| call.object()).map(event).collect()
+    payload.member("tool_calls").and_then(Json::array).iter().flatten().filter_map(event).collect()
 }
 
 /// The text in a result of any tool.
-pub fn result_text(result: &crate::json::Json) -> String {
+pub fn result_text(result: &Json) -> String {
     results::of(result.clone()).text()
 }
 

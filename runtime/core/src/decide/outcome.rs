@@ -30,6 +30,9 @@ impl Outcome {
     /// The name that tenter's own remarks go under.
     pub const OWN_NAME: &str = "tenter";
 
+    /// Starts what the model is shown in place of a result that it may not see.
+    pub const WITHHELD: &str = "This result was withheld.";
+
     /// Adds a verdict and its texts, which must be clean already. Rewrites are the round's business.
     pub fn add(&mut self, hook: &str, decision: &Decision) {
         let remark = |text: &String| Remark { hook: hook.into(), text: text.clone() };

@@ -152,7 +152,7 @@ impl<'a> Round<'a> {
             .filter(|_| self.event.kind == EventKind::PreTool)
             .and_then(|tool| tool.rewritten_input().cloned());
         let rewritten = || self.event.result.as_ref()?.rewritten.clone();
-        let withheld = withheld.reason().map(|reason| format!("This result was withheld.\n{reason}"));
+        let withheld = withheld.reason().map(|reason| format!("{}\n{reason}", Outcome::WITHHELD));
         outcome.output = withheld.or(outcome.output.take()).or_else(rewritten);
         self.event
     }

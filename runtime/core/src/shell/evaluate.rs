@@ -204,14 +204,19 @@ impl<'a> Evaluator<'a> {
         output
     }
 
-    fn assign(&mut self, Assignment { name, is_array, .. }: &Assignment, values: Vec<Vec<Word>>) {
+    fn assign(&mut self, Assignment { name, is_array, appends, element, .. }: &Assignment, values: Vec<Vec<Word>>) {
+        match element {
+            Some(element) => self.scope.set(element, values.iter().filter_map(|list| list.last().cloned()).collect()),
+            None if !appends => self.scope.forget_elements(name),
+            None => {}
+        }
         if *is_array { self.scope.set_lists(name, values) } else { self.scope.set(name, values.concat()) }
     }
 
     /// For an array, each list that it may be. For a plain variable, one list of what it may be.
     fn values_of(
         &mut self,
-        Assignment { name, values, appends, is_array, is_argument }: &Assignment,
+        Assignment { name, values, appends, is_array, is_argument, .. }: &Assignment,
     ) -> Vec<Vec<Word>> {
         if *is_array {
             let old = self.scope.lists(name).filter(|_| *appends).unwrap_or_else(|| Rc::new([Vec::new()]));

@@ -177,7 +177,8 @@ impl Evaluator<'_> {
             Vec::new()
         };
         let unknown = |value: &Word| Word::unknown(source, value.from.clone());
-        let known = self.scope.get(if name == "*" { "@" } else { name.split('[').next().unwrap_or(name) });
+        let whole = if name == "*" { "@" } else { name.split('[').next().unwrap_or(name) };
+        let known = self.scope.get(name).or_else(|| self.scope.get(whole));
         let is_unset = known.as_ref().is_some_and(Vec::is_empty);
         let values = known.unwrap_or_else(|| vec![unknown(&Word::default())]);
         let mut results = Vec::new();

@@ -193,10 +193,11 @@ impl<'a> Reader<'a> {
         };
         let name = node.child_by_field_name("name").map(|name| self.text(name)).unwrap_or_default();
         let appends = children(node).iter().any(|child| child.kind() == "+=");
-        // Setting one element is taken as adding one.
+        let element = (name.contains('[') && !name.contains(['$', '`'])).then(|| name.into());
+        // To the list as a whole, setting one element is adding one.
         let (name, is_element) = name.split_once('[').map_or((name, false), |(name, _)| (name, true));
         let (appends, is_array) = (appends || is_element, is_array || is_element);
-        Assignment { name: name.into(), values, appends, is_array, is_argument: false }
+        Assignment { name: name.into(), values, appends, is_array, element, is_argument: false }
     }
 
     fn redirected(&mut self, node: Node) -> Statement {

@@ -6,7 +6,6 @@ use std::rc::Rc;
 
 /// Past this many possible values, the rest are one unknown.
 pub const MAX_ALTERNATIVES: usize = 32;
-const MAX_LISTS: usize = 4;
 
 #[derive(Clone, Default)]
 pub struct Scope {
@@ -39,6 +38,14 @@ impl Scope {
         Rc::make_mut(&mut self.variables).insert(name.into(), values.into());
         if self.lists.contains_key(name) {
             Rc::make_mut(&mut self.lists).remove(name);
+        }
+    }
+
+    /// Elements that were set one by one are kept under names such as `a[key]`.
+    pub fn forget_elements(&mut self, name: &str) {
+        let prefix = format!("{name}[");
+        if self.variables.range(prefix.clone()..).next().is_some_and(|(known, _)| known.starts_with(&prefix)) {
+            Rc::make_mut(&mut self.variables).retain(|known, _| !known.starts_with(&prefix));
         }
     }
 
@@ -118,14 +125,12 @@ fn either(branches: [Option<Rc<[Vec<Word>]>>; 2], values: Vec<Word>) -> Option<V
     branches.iter().any(Option::is_some).then_some(all)
 }
 
-/// Each optional element doubles the lists. Too many become two: the shortest, and one with every element.
+/// Each optional element doubles the lists. Of too many, the shortest are kept that have every element between them.
 fn few(mut lists: Vec<Vec<Word>>) -> Rc<[Vec<Word>]> {
-    if lists.len() <= MAX_LISTS {
-        return lists.into();
+    if lists.len() > MAX_ALTERNATIVES {
+        lists.sort_by_key(Vec::len);
+        let mut known = BTreeSet::new();
+        lists.retain(|list| list.iter().filter(|word| known.insert(word.text.clone())).count() > 0 || list.is_empty());
     }
-    lists.sort_by_key(Vec::len);
-    let mut all = lists.pop().unwrap_or_default();
-    let mut known: BTreeSet<_> = all.iter().map(|word| word.text.clone()).collect();
-    all.extend(lists.iter().flatten().filter(|word| known.insert(word.text.clone())).cloned());
-    Rc::new([lists.swap_remove(0), all])
+    lists.into()
 }

@@ -45,6 +45,8 @@ pub struct Assignment {
     pub values: Vec<Parts>,
     pub appends: bool,
     pub is_array: bool,
+    /// `a[key]`, if it sets one element and the key is plain text.
+    pub element: Option<String>,
     /// It is an argument of `export` or its like, and so has its braces expanded.
     pub is_argument: bool,
 }

@@ -137,10 +137,7 @@ impl Reader<'_> {
         match inner.unwrap_or_default() {
             [only] if only.kind() != "subscript" => name = self.text(*only).replace("\\\n", ""),
             [first, rest @ ..] if first.is_named() => {
-                name = match self.text(*first) {
-                    all if all.ends_with("[@]") || all.ends_with("[*]") => all.into(),
-                    one => one.split('[').next().unwrap_or_default().into(),
-                };
+                name = self.text(*first).into();
                 if first.kind() == "subscript" && self.text(*first).contains(['`', '(']) {
                     self.parts(*first, true, &mut operand);
                 }

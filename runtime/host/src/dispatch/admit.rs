@@ -92,7 +92,7 @@ impl Runtime {
             let verdict = match event.kind {
                 _ if !was_guard => Verdict::Pass,
                 EventKind::PostTool => {
-                    findings.outcome.output = Some(format!("This result was withheld.\n[{}] {message}", hook.name));
+                    findings.outcome.output = Some(format!("{}\n[{}] {message}", Outcome::WITHHELD, hook.name));
                     Verdict::Pass
                 }
                 _ => Verdict::Ask,
@@ -115,7 +115,7 @@ impl Runtime {
             };
             let is_repair = event.actions().iter().all(|action| mends(action, &broken));
             if event.kind == EventKind::PostTool && !is_repair && admission.approvals.hooks.iter().any(was_redactor) {
-                findings.outcome.output = Some(format!("This result was withheld. {}", text::clean(&message, 2000)));
+                findings.outcome.output = Some(format!("{} {}", Outcome::WITHHELD, text::clean(&message, 2000)));
             }
         }
         if event.kind == EventKind::SessionStart && self.folders.lack_home() && self.folders.config.is_none() {

@@ -14,7 +14,7 @@ const KEY: &str = "halt";
 /// Whether [`Runtime::keep_or_halt`] has anything to do.
 pub(super) fn is_due(policy: &Policy, event: &Event, outcome: &Outcome) -> bool {
     let Some(checkpoint) = event.protocol.and_then(|agent| agent.checkpoint()) else { return false };
-    (event.name == checkpoint.names[0] && policy.may_withhold())
+    (event.name == checkpoint.names[0] && (policy.may_withhold() || !policy.broken().is_empty()))
         || (outcome.output.is_some() && !event.abilities.contains(&Ability::Output))
 }
 
@@ -44,7 +44,8 @@ impl Runtime {
 
     /// Where nothing can be kept between events, the results are shown to the guards once more.
     async fn objects_to_a_result(&self, policy: &Policy, scene: &Scene, batch: &Event, deadline: Instant) -> bool {
-        for mut event in agents::results_in_batch(batch) {
+        let is_unjudged = |event: &Event| !event.result.iter().any(|result| result.text().contains(Outcome::WITHHELD));
+        for mut event in agents::results_in_batch(batch).into_iter().filter(is_unjudged) {
             let mut findings = Findings::new(EventKind::PostTool, Some(policy));
             // A call that cannot be read still has its result judged.
             let _ = event.locate(scene);

@@ -68,7 +68,7 @@ impl Findings {
         self.rule(Outcome::OWN_NAME, if stops { Verdict::Deny } else { Verdict::Pass }, message).verdict =
             Conclusion::Failed;
         if self.withholds {
-            self.outcome.output = Some(format!("This result was withheld. {}", text::clean(message, 2000)));
+            self.outcome.output = Some(format!("{} {}", Outcome::WITHHELD, text::clean(message, 2000)));
         }
     }
 

@@ -50,7 +50,10 @@ impl Checkup<'_> {
         self.startable(entry)?;
         let Some(run) = self.runtime.try_out(self.policy, entry).await else { return Ok(()) };
         let cause = format!("failed on a made-up event: it {}", run.reason.split(". ").next().unwrap_or_default());
-        if run.did_not_load() {
+        // A made-up event has no agent's payload, which only a script can be seen not to read.
+        let ignores_payload =
+            self.runtime.script(entry).is_ok_and(|script| script.is_some_and(|(text, _)| !text.contains("payload")));
+        if run.did_not_load() || ignores_payload {
             return Err((cause, "Correct it, or its entry".into()));
         }
         let fix = "If it is not meant for one agent's payloads only, correct it.";

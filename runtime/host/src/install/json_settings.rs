@@ -11,8 +11,8 @@ use tenter_core::agents::{Format, Handler};
 use tenter_core::config::ConfigError;
 use tenter_core::json::{Json, SETTINGS_SYNTAX};
 
-/// The agent needs it. The blank before the colon tells it from one that was there, so that `uninstall` takes it out.
-const ADDED_VERSION: &str = "\n  \"version\" : 1,";
+/// The agent needs it. The blanks around the colon tell it from one that was there, so that `uninstall` takes it out.
+const ADDED_VERSION: &str = "\n  \"version\"  :  1,";
 
 /// One of tenter's handlers.
 struct Ours<'a> {

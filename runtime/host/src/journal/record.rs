@@ -94,8 +94,7 @@ impl fmt::Display for Conclusion {
 impl Run {
     /// Whether it failed in a way that it would on any event: its script or its settings do not load.
     pub fn did_not_load(&self) -> bool {
-        const CAUSES: [&str; 4] =
-            [": SyntaxError", "defines no `function", "its settings are wrong", "could not decide: rule "];
+        const CAUSES: [&str; 3] = ["(the script does not load)", "its settings are wrong", "could not decide: rule "];
         self.verdict == Conclusion::Failed && CAUSES.iter().any(|cause| self.reason.contains(cause))
     }
 

@@ -11,7 +11,7 @@ use crate::{Folders, Project, files};
 use serde::Serialize;
 use std::sync::{Arc, OnceLock};
 use tenter_core::config::{self, ConfigError, ConfigFile, Hook, Source};
-use tenter_core::{Anchors, paths};
+use tenter_core::{Anchors, EventKind, paths};
 
 /// Every layer applies, in this order. None can remove or loosen another's hook.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -160,7 +160,7 @@ impl Policy {
 
     /// Whether some hook may replace or withhold a tool's result.
     pub fn may_withhold(&self) -> bool {
-        let kind = tenter_core::EventKind::PostTool;
+        let kind = EventKind::PostTool;
         self.entries.iter().any(|entry| entry.hook.enabled && entry.hook.guards(kind))
     }
 
@@ -183,7 +183,7 @@ impl Policy {
         &self.entries
     }
 
-    pub fn listens_to(&self, kind: tenter_core::EventKind) -> bool {
+    pub fn listens_to(&self, kind: EventKind) -> bool {
         self.entries.iter().any(|entry| entry.hook.listens_to(kind))
     }
 
@@ -193,10 +193,13 @@ impl Policy {
     }
 
     /// Whether a hook may run a program or send a request, for which alone Tokio's I/O driver is needed.
-    pub fn needs_io(&self, kind: tenter_core::EventKind) -> bool {
+    pub fn needs_io(&self, kind: EventKind) -> bool {
         let reaches_out =
             |hook: &Hook| hook.source.native().is_some() || !hook.grant.exec.is_empty() || !hook.grant.http.is_empty();
-        self.entries.iter().any(|entry| entry.hook.listens_to(kind) && reaches_out(&entry.hook))
+        // An agent's checkpoint is such an event, and may show results to the hooks again.
+        let may_run =
+            |hook: &Hook| hook.listens_to(kind) || (kind == EventKind::Other && hook.guards(EventKind::PostTool));
+        self.entries.iter().any(|entry| may_run(&entry.hook) && reaches_out(&entry.hook))
     }
 
     /// For work that must not be done on a part of the config.
@@ -230,7 +233,7 @@ impl Entry {
     }
 
     /// Whether tenter runs it for this event of this agent.
-    pub(crate) fn runs_for(&self, agent: &str, kind: tenter_core::EventKind) -> bool {
+    pub(crate) fn runs_for(&self, agent: &str, kind: EventKind) -> bool {
         self.hook.listens_to(kind) && !self.run_by.contains(&agent)
     }
 
