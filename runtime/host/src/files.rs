@@ -23,11 +23,12 @@ pub fn read(path: &str, limit: u64) -> io::Result<(Vec<u8>, Metadata)> {
     Ok((bytes, metadata))
 }
 
-/// The first bytes of a regular file.
-pub fn read_start(path: &str, length: u64) -> io::Result<Vec<u8>> {
+/// The first `length` bytes of a regular file, which may be a binary, as text.
+pub fn read_start(path: &str, length: u64) -> io::Result<String> {
     let (file, _) = open_regular(path, u64::MAX)?;
     let mut bytes = Vec::new();
-    file.take(length).read_to_end(&mut bytes).map(|_| bytes)
+    file.take(length).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 fn open_regular(path: &str, limit: u64) -> io::Result<(File, Metadata)> {

@@ -80,7 +80,7 @@ impl Script {
     }
 
     fn head(&self) -> io::Result<String> {
-        Ok(String::from_utf8_lossy(&files::read_start(&self.path, 4096)?).into_owned())
+        files::read_start(&self.path, 4096)
     }
 }
 

@@ -62,10 +62,11 @@ pub fn run(Args { name, lang }: &Args) -> Result<ExitCode> {
         })?;
     }
     editor.set_enabled(name, true)?;
-    compile::ahead(&Session::here()?)?;
+    let session = Session::here()?;
+    compile::ahead(&session)?;
     let source = if lang.name == "rust" { "src/lib.rs" } else { lang.entry };
     let rebuild = if key == "wasm" { format!("tenter build {name} && ") } else { String::new() };
-    if session.runtime.approvals(&Session::here()?.policy)?.ignored {
+    if session.runtime.approvals(&session.policy)?.ignored {
         crate::print::warning("this project's hooks are off until you run `tenter trust`");
     }
     say!("It is on. Edit {name}/{source}, then run: {rebuild}tenter test {name}");

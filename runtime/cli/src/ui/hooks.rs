@@ -102,7 +102,7 @@ pub fn save(draft: Draft) -> Result<Value> {
     if let Some(run) =
         rehearse(draft.clone()).ok().and_then(|report| report.runs.into_iter().find(|run| run.did_not_load()))
     {
-        anyhow::bail!("the script {}", run.reason.split(". ").next().unwrap_or_default());
+        anyhow::bail!("the script {}", run.cause());
     }
     let session = Session::here()?;
     let editor = session.editor(if draft.in_project { Layer::Project } else { Layer::User })?;

@@ -49,7 +49,7 @@ impl Checkup<'_> {
         self.runtime.prepare(entry).await.map_err(|failure| (failure.cause, failure.remedy))?;
         self.startable(entry)?;
         let Some(run) = self.runtime.try_out(self.policy, entry).await else { return Ok(()) };
-        let cause = format!("failed on a made-up event: it {}", run.reason.split(". ").next().unwrap_or_default());
+        let cause = format!("failed on a made-up event: it {}", run.cause());
         // A made-up event has no agent's payload, which only a script can be seen not to read.
         let ignores_payload =
             self.runtime.script(entry).is_ok_and(|script| script.is_some_and(|(text, _)| !text.contains("payload")));

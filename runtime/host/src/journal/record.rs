@@ -92,6 +92,11 @@ impl fmt::Display for Conclusion {
 }
 
 impl Run {
+    /// Why it failed, without the remedy that follows.
+    pub fn cause(&self) -> &str {
+        self.reason.split(". ").next().unwrap_or_default()
+    }
+
     /// Whether it failed in a way that it would on any event: its script or its settings do not load.
     pub fn did_not_load(&self) -> bool {
         const CAUSES: [&str; 3] = ["(the script does not load)", "its settings are wrong", "could not decide: rule "];

@@ -39,7 +39,7 @@ pub fn find(dialect: &Dialect, place: &str) -> Result<Option<Findings>, ConfigEr
 }
 
 fn head_of(file: &str) -> String {
-    String::from_utf8_lossy(&files::read_start(file, 64 << 10).unwrap_or_default()).into_owned()
+    files::read_start(file, 64 << 10).unwrap_or_default()
 }
 
 fn runs_tenter(native: &Native) -> bool {
