@@ -17,6 +17,7 @@ mod denials;
 mod dialects;
 mod disks;
 mod docs;
+mod drop_ins;
 mod editing;
 mod embedding;
 mod files;

@@ -4,6 +4,7 @@ pub mod agent_files;
 mod entry;
 pub mod file_grants;
 mod includes;
+mod loading;
 mod named_files;
 mod own_calls;
 pub mod own_files;
@@ -20,15 +21,14 @@ pub use entry::{Entry, Layer, Roots};
 pub use includes::{find_hooks, hook_files};
 pub use own_calls::OwnCall;
 
-use crate::platform::{files, links};
 use crate::project::Project;
 use crate::store::folders::Folders;
-use entry::{Canonical, ConfigText};
+use entry::Canonical;
 use own_files::OwnFiles;
 use std::sync::{Arc, OnceLock};
 use tenter_core::EventKind;
 use tenter_core::agents::Agent;
-use tenter_core::config::{self, ConfigError, ConfigFile, Hook, Source};
+use tenter_core::config::{self, ConfigError, Hook};
 use tenter_core::paths::{self, AbsolutePath, ResolvedPath};
 
 /// The loaded config of one project.
@@ -47,13 +47,15 @@ pub struct Policy {
     files: Vec<AbsolutePath>,
     /// The dialect and id of each `plugin` include.
     plugins: Vec<(&'static str, String)>,
-    /// The user's config file, where that lies in the project and so counts as the project's.
-    borrowed_file: Option<AbsolutePath>,
+    /// The user's config folder, where that lies in the project and so counts as the project's.
+    borrowed_folder: Option<AbsolutePath>,
     own_files: OnceLock<Arc<OwnFiles>>,
 }
 
 impl Policy {
     pub const FILE_NAME: &str = "hooks.toml";
+    /// Beside that file, a folder of more such files.
+    pub const DROP_INS: &str = "hooks.d";
 
     /// A policy with no hooks.
     pub fn new(project: Project) -> Self {
@@ -67,83 +69,9 @@ impl Policy {
             broken: Vec::new(),
             files: Vec::new(),
             plugins: Vec::new(),
-            borrowed_file: None,
+            borrowed_folder: None,
             own_files: OnceLock::new(),
         }
-    }
-
-    /// The machine's file, the user's, and each of the project's from its root down to the starting folder.
-    /// In a submodule, those of the repository around it come before its own.
-    pub fn discover(project: Project, folders: &Folders) -> Self {
-        let mut policy = Self { home: folders.home.clone(), ..Self::new(project) };
-        let project = policy.project.clone();
-        policy.working_root = project.working_root(folders.home.as_deref());
-        policy.borrowed_file = folders.config_in_project().map(|folder| folder.join(Self::FILE_NAME));
-        let mut places = vec![
-            (Layer::Machine, folders.machine()),
-            (Layer::User, folders.config()),
-            (Layer::Project, folders.config_in_project()),
-        ];
-        let innermost_first = Vec::from_iter(project.and_outer());
-        for level in innermost_first.into_iter().rev().flat_map(Project::levels) {
-            places.push((Layer::Project, Some(level.join(".tenter"))));
-        }
-        for (layer, folder) in places {
-            if let Some(folder) = folder {
-                policy.load_file(layer, &folder.join(Self::FILE_NAME));
-            }
-        }
-        policy
-    }
-
-    /// Adds a file if it exists. One that does not load counts as a failed guard: see [`Policy::broken`].
-    pub fn add_file(&mut self, layer: Layer, path: &str) {
-        self.load_file(layer, &files::absolute_text(path));
-    }
-
-    fn load_file(&mut self, layer: Layer, path: &AbsolutePath) {
-        if self.files.contains(path) {
-            return;
-        }
-        self.files.push(path.clone());
-        let loaded = match files::read_text(path, config::MAX_CONFIG_BYTES) {
-            Ok(Some(text)) => self.load_text(layer, path, text),
-            Ok(None) => links::dangling_link(path)
-                .map_or(Ok(()), |link| Err(ConfigError::new(&link, None, "it is a link to nothing"))),
-            Err(error) => Err(ConfigError::new(path, None, error)),
-        };
-        if let Err(error) = loaded {
-            self.broken.push((layer, error));
-        }
-    }
-
-    /// Adds config as if it stood in the file at `path`, which is absolute and need not exist.
-    pub fn add_text(&mut self, layer: Layer, path: &str, text: impl Into<String>) -> Result<(), ConfigError> {
-        self.load_text(layer, &files::absolute_text(path), text.into())
-    }
-
-    fn load_text(&mut self, layer: Layer, path: &AbsolutePath, text: String) -> Result<(), ConfigError> {
-        let source = Arc::new(ConfigText { text, canonical_hooks: OnceLock::new() });
-        let file = ConfigFile::parse(path, &source.text)?;
-        file.hooks.iter().try_for_each(check_builtin)?;
-        match layer {
-            Layer::Project if file.record => {
-                self.warnings.push(format!("{path}: `record` is ignored; only the user's own config can turn it on"))
-            }
-            _ => self.records |= file.record,
-        }
-        for (index, hook) in file.hooks.into_iter().enumerate() {
-            self.add_entry(layer, hook, Canonical::InFile { file: source.clone(), index }, &[]);
-        }
-        if !file.includes.is_empty() {
-            for (include, canonical) in file.includes.iter().zip(config::canonical_entries(&source.text, "include")) {
-                if include.enabled != Some(false) && !self.add_plugin(layer, path, include, &canonical) {
-                    self.add_include(layer, path, include, &canonical);
-                }
-            }
-        }
-        self.own_files.take();
-        Ok(())
     }
 
     pub fn entries(&self) -> &[Arc<Entry>] {
@@ -249,8 +177,9 @@ impl Policy {
 
     /// What the globs of a config file are relative to.
     fn base_of(&self, layer: Layer, file: &AbsolutePath) -> AbsolutePath {
-        let is_in_project = layer == Layer::Project && self.borrowed_file.as_ref() != Some(file);
-        if is_in_project { file.parent().parent() } else { self.working_root.clone().into() }
+        let folder = loading::config_folder_of(file);
+        let is_in_project = layer == Layer::Project && self.borrowed_folder.as_ref() != Some(&folder);
+        if is_in_project { folder.parent() } else { self.working_root.clone().into() }
     }
 
     /// What included files hold that tenter does not run.
@@ -266,6 +195,11 @@ impl Policy {
     /// Every config file that applies or would, included ones too.
     pub fn files(&self) -> &[AbsolutePath] {
         &self.files
+    }
+
+    /// Whether a config file there would apply.
+    pub(crate) fn would_load(&self, file: &AbsolutePath) -> bool {
+        self.files.contains(file) || self.files.contains(&loading::config_folder_of(file).join(Self::FILE_NAME))
     }
 
     pub fn listens_to(&self, kind: EventKind) -> bool {
@@ -298,13 +232,4 @@ impl Policy {
 
 pub fn builtin_names() -> Vec<&'static str> {
     tenter_builtins::ALL.iter().map(|builtin| builtin.name).collect()
-}
-
-fn check_builtin(hook: &Hook) -> Result<(), ConfigError> {
-    let Source::Builtin(name) = &hook.source else { return Ok(()) };
-    if tenter_builtins::find(name).is_some() {
-        return Ok(());
-    }
-    let message = format!("there is no builtin `{name}`; use one of {}", builtin_names().join(", "));
-    Err(ConfigError::new(&hook.file, Some(hook.line), message))
 }

@@ -193,7 +193,7 @@ impl Approved {
         !self.retired
             && EventKind::ALL.into_iter().any(|kind| self.has_guarded(kind))
             && !is_broken
-            && policy.files().contains(&file)
+            && policy.would_load(&file)
             && !policy.entries().iter().any(|entry| stands(entry))
     }
 
