@@ -42,6 +42,7 @@ mod projects;
 mod python_scripts;
 mod refusals;
 mod replay;
+mod scoping;
 mod self_protection;
 mod sharing;
 mod shell_lines;

@@ -19,6 +19,9 @@ pub struct ListedHook {
     pub on: Vec<EventKind>,
     pub filter: Filter,
     pub enabled: bool,
+    /// It is not enabled here only because of its `projects`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub for_other_projects: bool,
     pub mode: Mode,
     /// Whether it is sandboxed, confined or neither, in words.
     pub runs: String,
@@ -59,6 +62,7 @@ impl ListedHook {
             on: hook.on,
             filter: hook.filter,
             enabled: hook.enabled,
+            for_other_projects: entry.is_for_other_projects,
             mode: hook.mode,
             grant: hook.grant,
             limits: hook.limits,

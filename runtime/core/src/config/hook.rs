@@ -1,6 +1,6 @@
 //! One checked `[[hook]]` entry.
 
-use super::{Digest, Effect, Exception, Grant, Limits};
+use super::{Digest, Effect, Exception, Grant, Limits, Projects};
 use crate::decide::{Failure, OnError};
 use crate::native::{FailOpen, Launch, Native, NativeCall};
 use crate::paths::FilePath;
@@ -22,6 +22,7 @@ pub struct Hook {
     pub digest: Option<Digest>,
     pub on: Vec<EventKind>,
     pub filter: Filter,
+    pub projects: Projects,
     pub(super) on_error: Option<OnError>,
     pub mode: Mode,
     pub enabled: bool,

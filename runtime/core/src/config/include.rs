@@ -1,6 +1,6 @@
 //! An `[[include]]`: another system's hooks, run where they are.
 
-use super::{Exception, Filter, Grant, Hook, Limits, Mode, OnError, Source};
+use super::{Exception, Filter, Grant, Hook, Limits, Mode, OnError, Projects, Source};
 use crate::Globs;
 use crate::native::{Dialect, ImportedHook, Native};
 use serde::Deserialize;
@@ -26,6 +26,8 @@ pub struct Include {
     /// What its hooks' names start with. By default the dialect's name.
     pub name: Option<String>,
     pub enabled: Option<bool>,
+    #[serde(default)]
+    pub projects: Projects,
     on_error: Option<OnError>,
     #[serde(default)]
     mode: Mode,
@@ -84,6 +86,7 @@ impl Include {
             source: Source::Native(Box::new(native)),
             on: found.on,
             filter: Filter::default(),
+            projects: self.projects.clone(),
             on_error: self.on_error.or(found.on_error),
             mode: self.mode,
             enabled: self.enabled.unwrap_or(true) && found.enabled,

@@ -8,6 +8,7 @@ mod include;
 mod install_hint;
 mod limits;
 mod need;
+mod projects;
 mod written;
 mod written_grant;
 
@@ -21,6 +22,7 @@ pub use include::Include;
 pub use install_hint::InstallHint;
 pub use limits::Limits;
 pub use need::Need;
+pub use projects::Projects;
 pub use written::to_json;
 pub use written_grant::NO_NETWORK;
 

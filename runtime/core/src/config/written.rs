@@ -2,7 +2,7 @@
 
 use super::{
     ConfigError, ConfigFile, Digest, Exception, Filter, Grant, Hook, Include, InstallHint, Limits, Mode, OnError,
-    Source,
+    Projects, Source,
 };
 use crate::dialects::{self, Dialect, Launch, Native, Stdout};
 use crate::parse::Lines;
@@ -45,6 +45,8 @@ struct Entry {
     actions: Option<Vec<ActionKind>>,
     paths: Option<Globs>,
     tools: Option<Vec<String>>,
+    #[serde(default)]
+    projects: Projects,
     on_error: Option<OnError>,
     #[serde(default)]
     mode: Mode,
@@ -196,6 +198,7 @@ impl Entry {
             digest: self.digest,
             on: self.on,
             filter,
+            projects: self.projects,
             on_error: self.on_error,
             mode: self.mode,
             enabled: self.enabled.unwrap_or(true),

@@ -40,6 +40,8 @@ pub struct Entry {
     pub file_key: String,
     /// The agents that run this included hook themselves.
     pub run_by: &'static [&'static str],
+    /// Its hook is not enabled here only because of its `projects`.
+    pub is_for_other_projects: bool,
     /// In a replay, where its code was before it was copied.
     pub(crate) recorded_code: Option<String>,
     pub(super) canonical: Canonical,
@@ -99,6 +101,16 @@ impl Entry {
     /// Whether tenter runs it for this event of this agent.
     pub fn runs_for(&self, agent: &str, kind: EventKind) -> bool {
         self.hook.listens_to(kind) && !self.run_by.contains(&agent)
+    }
+
+    /// Whether it is enabled, here or in other projects.
+    pub fn is_on_somewhere(&self) -> bool {
+        self.hook.enabled || self.is_for_other_projects
+    }
+
+    /// [`Entry::runs_for`], here or in other projects.
+    pub fn needs_registration_for(&self, agent: &str, kind: EventKind) -> bool {
+        self.is_on_somewhere() && self.hook.on.contains(&kind) && !self.run_by.contains(&agent)
     }
 
     /// Whether `tenter allow` may loosen it.
@@ -173,16 +185,8 @@ impl Entry {
         let mut hook = self.hook.clone();
         let Source::Native(native) = &mut hook.source else { return None };
         let env = Some(std::mem::take(&mut native.env)).filter(|env| !env.is_empty())?;
-        Some(Self {
-            hook,
-            layer: self.layer,
-            project: self.project.clone(),
-            roots: self.roots.clone(),
-            file_key: self.file_key.clone(),
-            run_by: self.run_by,
-            recorded_code: None,
-            canonical: Canonical::Known(self.canonical().replacen(&canonical_start(&env), "{", 1)),
-        })
+        let canonical = Canonical::Known(self.canonical().replacen(&canonical_start(&env), "{", 1));
+        Some(Self { hook, canonical, ..self.clone() })
     }
 }
 

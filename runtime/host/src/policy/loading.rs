@@ -90,6 +90,9 @@ impl Policy {
         if file.install_hint.is_some() && is_drop_in(path) {
             return Err(ConfigError::new(path, None, "`install-hint` belongs in hooks.toml; move it there"));
         }
+        if layer == Layer::Project {
+            check_unscoped(path, &file)?;
+        }
         match layer {
             Layer::Project if file.record => {
                 self.warnings.push(format!("{path}: `record` is ignored; only the user's own config can turn it on"))
@@ -122,6 +125,19 @@ fn is_drop_in(file: &AbsolutePath) -> bool {
 
 fn is_absence(kind: ErrorKind) -> bool {
     matches!(kind, ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+fn check_unscoped(path: &AbsolutePath, file: &ConfigFile) -> Result<(), ConfigError> {
+    let hooks = file.hooks.iter().map(|hook| (hook.line, &hook.projects));
+    let includes = file.includes.iter().map(|include| (include.line, &include.projects));
+    match hooks.chain(includes).find(|(_, projects)| !projects.are_all()) {
+        Some((line, _)) => Err(ConfigError::new(
+            path,
+            Some(line),
+            "`projects` is for the machine's and the user's config; take it out",
+        )),
+        None => Ok(()),
+    }
 }
 
 fn check_builtin(hook: &Hook) -> Result<(), ConfigError> {

@@ -28,7 +28,7 @@ use own_files::OwnFiles;
 use std::sync::{Arc, OnceLock};
 use tenter_core::EventKind;
 use tenter_core::agents::Agent;
-use tenter_core::config::{self, ConfigError, Hook};
+use tenter_core::config::{self, ConfigError, Hook, Projects};
 use tenter_core::paths::{self, AbsolutePath, ResolvedPath};
 
 /// The loaded config of one project.
@@ -50,6 +50,8 @@ pub struct Policy {
     /// The user's config folder, where that lies in the project and so counts as the project's.
     borrowed_folder: Option<AbsolutePath>,
     own_files: OnceLock<Arc<OwnFiles>>,
+    /// They are read only if an entry has `projects`.
+    remotes: OnceLock<Option<Vec<String>>>,
 }
 
 impl Policy {
@@ -71,6 +73,7 @@ impl Policy {
             plugins: Vec::new(),
             borrowed_folder: None,
             own_files: OnceLock::new(),
+            remotes: OnceLock::new(),
         }
     }
 
@@ -87,7 +90,9 @@ impl Policy {
 /// For tenter's own crates.
 #[doc(hidden)]
 impl Policy {
-    fn add_entry(&mut self, layer: Layer, hook: Hook, canonical: Canonical, run_by: &'static [&'static str]) {
+    fn add_entry(&mut self, layer: Layer, mut hook: Hook, canonical: Canonical, run_by: &'static [&'static str]) {
+        let is_for_other_projects = hook.enabled && !self.is_among(&hook.projects);
+        hook.enabled &= !is_for_other_projects;
         let project = if layer == Layer::Project { self.project_of(&hook.file) } else { &self.project }.clone();
         let file_key =
             if layer == Layer::Project { paths::relative(&hook.file, &project.root) } else { &hook.file }.into();
@@ -104,9 +109,20 @@ impl Policy {
             roots,
             file_key,
             run_by,
+            is_for_other_projects,
             recorded_code: None,
             canonical,
         }));
+    }
+
+    /// Where that cannot be told, it is.
+    fn is_among(&self, projects: &Projects) -> bool {
+        if projects.are_all() {
+            return true;
+        }
+        let home = self.home.as_deref();
+        let Some(remotes) = self.remotes.get_or_init(|| self.project.remotes(home)) else { return true };
+        projects.admit(&[&self.project.start, &self.project.id], remotes, home)
     }
 
     /// Adds another policy's entry, as trusted, with other roots.
@@ -114,6 +130,7 @@ impl Policy {
     pub fn add_trusted_copy(&mut self, entry: &Entry, roots: Roots, place: &str, recorded_code: Option<String>) {
         let mut hook = entry.hook.clone();
         hook.origin = Some(place.into());
+        hook.enabled = entry.is_on_somewhere();
         let file_key = entry.file_key.clone();
         let canonical = Canonical::Known(String::new());
         self.entries.push(Arc::new(Entry {
@@ -123,6 +140,7 @@ impl Policy {
             roots,
             file_key,
             run_by: entry.run_by,
+            is_for_other_projects: false,
             recorded_code,
             canonical,
         }));

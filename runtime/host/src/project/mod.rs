@@ -1,6 +1,7 @@
 //! The project that an agent works in, and its git worktrees.
 
 pub mod git;
+mod remotes;
 
 use crate::platform::{files, links};
 use std::fs;

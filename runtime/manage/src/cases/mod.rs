@@ -109,7 +109,7 @@ async fn run_case(
         None => file.add_hooks(case, code, &mut simulation)?,
     }
     let real_entries = project.unwrap_or(&simulation.policy).entries();
-    for entry in real_entries.iter().filter(|entry| entry.hook.enabled) {
+    for entry in real_entries.iter().filter(|entry| entry.is_on_somewhere()) {
         // Compiling is no part of a case. A failure to compile shows in it all the same.
         let _ = runtime.prepare(entry).await;
         simulation

@@ -52,11 +52,13 @@ impl HookLocation {
 
     /// The events to register for.
     pub(crate) fn wanted_events(&self, policy: &Policy) -> Vec<&'static EventRow> {
+        let withholds_elsewhere =
+            |entry: &Arc<Entry>| entry.is_for_other_projects && entry.hook.guards(EventKind::PostTool);
         let is_wanted = |row: &&EventRow| match row.registered {
             Registered::Always => true,
-            Registered::Checkpoint if policy.may_withhold() => true,
+            Registered::Checkpoint if policy.may_withhold() || policy.entries().iter().any(withholds_elsewhere) => true,
             Registered::OnDemand | Registered::Checkpoint => {
-                policy.entries().iter().any(|entry| entry.runs_for(self.agent.name, row.kind))
+                policy.entries().iter().any(|entry| entry.needs_registration_for(self.agent.name, row.kind))
             }
             Registered::Never => false,
         };
@@ -82,7 +84,8 @@ impl HookLocation {
         entries: impl Iterator<Item = &'a Arc<Entry>>,
         kind: EventKind,
     ) -> Duration {
-        entries.filter(|entry| entry.runs_for(self.agent.name, kind)).map(|entry| entry.hook.limits.time()).sum()
+        let running = entries.filter(|entry| entry.needs_registration_for(self.agent.name, kind));
+        running.map(|entry| entry.hook.limits.time()).sum()
     }
 
     /// What tells this registration from the agent's others.

@@ -35,6 +35,7 @@ pub fn run(json: bool) -> Result<ExitCode> {
 
 fn row(hook: &ListedHook) -> [String; 6] {
     let status = match hook.trust {
+        _ if hook.for_other_projects => styled(DIM, "for other projects"),
         _ if !hook.enabled => styled(DIM, "disabled"),
         TrustStatus::New => styled(WARN, "not approved: run `tenter trust`"),
         TrustStatus::Changed => styled(WARN, "changed: run `tenter trust`"),
