@@ -30,6 +30,7 @@ mod languages;
 mod layout;
 mod lifecycle;
 mod limits;
+mod machine;
 mod native;
 mod node;
 mod observers;

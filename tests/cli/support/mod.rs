@@ -1,9 +1,11 @@
 //! A scratch home and project, and ways to run tenter in them.
 
 pub mod guests;
+mod machine;
 pub mod server;
 
 pub use guests::guest;
+pub use machine::MACHINE_CONFIG;
 pub use serde_json::{Value, json};
 
 use std::collections::BTreeMap;

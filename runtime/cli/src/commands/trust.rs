@@ -153,6 +153,9 @@ fn show_pending(PinnedHook { entry, status, pin }: &PinnedHook, approvals: &Appr
         }
     }
     say!("  It is {}, {}.", text::revealed(&hook.source.to_string()), entry.containment());
+    if entry.layer == Layer::Machine {
+        say!("  It is the machine's hook, and runs code that comes with this project.");
+    }
     if let Some(native) = hook.source.native() {
         for (name, value) in &native.env {
             say!("  It runs with {}.", text::revealed(&format!("{name}={value}")));

@@ -35,7 +35,8 @@ fn account_for_hook(
     let anchors = skipped.entry.anchors(dispatch.world.home());
     // Its matcher is left out: nobody has approved that pattern, and it could take any time.
     let would_run = hook.listens_to(event.kind) && hook.filter.admits(event, anchors);
-    let may_be_guard = dispatch.trust.cannot_find_approvals() && would_run && hook.guards(event.kind);
+    let is_machines = skipped.entry.layer == Layer::Machine;
+    let may_be_guard = (is_machines || dispatch.trust.cannot_find_approvals()) && would_run && hook.guards(event.kind);
     let was_guard = approvals.of(skipped.entry).is_some_and(|approved| {
         let has_guarded = approved.has_guarded(event.kind) || (event.kind.is_stop_event() && hook.may_stop(event.kind));
         has_guarded && (would_run || approved.filter.admits(event, anchors))
@@ -49,7 +50,13 @@ fn account_for_hook(
         Ok(_) => "has changed since it was approved".into(),
         Err(error) => format!("cannot be checked: {error}"),
     };
-    let message = format!("This project hook did not run, because it {why}. Review it with `tenter trust`.");
+    let message = if is_machines {
+        format!(
+            "This hook of the machine's did not run: it runs this project's code, which {why}. Review it with `tenter trust`."
+        )
+    } else {
+        format!("This project hook did not run, because it {why}. Review it with `tenter trust`.")
+    };
     let run = if !is_guard {
         report.add_own_decision(&hook.name, Verdict::Pass, &message)
     } else if event.kind == EventKind::PostTool {

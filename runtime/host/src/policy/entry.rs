@@ -17,7 +17,7 @@ use tenter_core::{Anchors, EventKind};
 pub enum Layer {
     Machine,
     User,
-    /// The only layer that is subject to trust.
+    /// Its hooks are subject to trust.
     Project,
 }
 

@@ -195,9 +195,13 @@ impl Policy {
 
     /// What the globs of a config file are relative to.
     fn base_of(&self, layer: Layer, file: &AbsolutePath) -> AbsolutePath {
-        let folder = loading::config_folder_of(file);
-        let is_in_project = layer == Layer::Project && self.borrowed_folder.as_ref() != Some(&folder);
-        if is_in_project { folder.parent() } else { self.working_root.clone().into() }
+        let is_in_project = layer == Layer::Project && !self.is_borrowed(file);
+        if is_in_project { loading::config_folder_of(file).parent() } else { self.working_root.clone().into() }
+    }
+
+    /// Whether it is a config file of the user's that counts as the project's.
+    fn is_borrowed(&self, file: &AbsolutePath) -> bool {
+        self.borrowed_folder.as_ref().is_some_and(|folder| *folder == loading::config_folder_of(file))
     }
 
     /// What included files hold that tenter does not run.

@@ -14,6 +14,14 @@ use tenter_core::{Anchors, dialects};
 const SCRIPT_ENDINGS: [&str; 7] = ["", ".js", ".py", "/index.js", "/package.json", "/__init__.py", "/__main__.py"];
 /// Programs that never take a file for code.
 const DATA_READERS: [&str; 10] = ["cat", "grep", "head", "tail", "wc", "test", "[", "diff", "cmp", "ls"];
+/// Programs that run what the project's own files tell them to.
+#[rustfmt::skip]
+const TASK_RUNNERS: [&str; 23] = [
+    "bun", "bundle", "cargo", "composer", "deno", "dotnet", "go", "gradle", "just", "make", "mise", "mix", "mvn", "nox",
+    "npm", "npx", "pnpm", "pre-commit", "pytest", "rake", "task", "tox", "yarn",
+];
+/// A root in which no project is.
+const NO_PROJECT: &str = "/\u{1}";
 /// How many files and folders are looked at for one entry's `pins`.
 const MAX_SEARCHED: usize = 20_000;
 
@@ -46,6 +54,7 @@ fn real_disk(home: Option<&str>) -> DiskLocator {
     DiskLocator { disk: Box::<RealDisk>::default(), home: home.map(String::from) }
 }
 
+#[derive(Default)]
 pub(crate) struct NamedFiles {
     pub paths: BTreeSet<AbsolutePath>,
     /// What it runs that cannot be found ahead, in words.
@@ -81,9 +90,23 @@ impl Entry {
         commands.filter_map(named).chain(own).collect()
     }
 
+    /// Whether its lines run, or may run, code that comes with the project.
+    pub(crate) fn runs_project_code(&self, home: Option<&str>) -> bool {
+        let analyses = self.analyses(&self.roots[0], home);
+        let is_open = |command: &Command| command.unknown_script.is_some() || TASK_RUNNERS.contains(&&*command.name);
+        if analyses.iter().flat_map(|script| &script.commands).any(is_open) {
+            return true;
+        }
+        let mut code = NamedFiles::code_in(&analyses).paths;
+        code.retain(|path| paths::is_within(path, &self.project.root) && files::is_file(path));
+        // An agent may be started in `/`. What the line names wherever it runs is not the project's choice.
+        let wherever = || NamedFiles::code_in(&self.analyses(&AbsolutePath::from_text(NO_PROJECT), home)).paths;
+        !code.is_empty() && !code.is_subset(&wherever())
+    }
+
     /// The files whose content decides what it does, as far as they can be found.
     pub(crate) fn named_files(&self, home: Option<&str>) -> Result<NamedFiles, Error> {
-        let mut named = NamedFiles { paths: BTreeSet::new(), unknown: Vec::new() };
+        let mut named = NamedFiles::default();
         let plain = self.plainly_named_files(home);
         // An installed plugin's lines change with its version, and its approval holds for every version.
         let analyses = if self.shared_approval().is_some() { Vec::new() } else { self.analyses(&self.roots[0], home) };
@@ -171,6 +194,16 @@ impl Entry {
 }
 
 impl NamedFiles {
+    fn code_in(analyses: &[shell::Script]) -> Self {
+        let mut named = Self::default();
+        for script in analyses {
+            for command in &script.commands {
+                named.add_code_of(command, script);
+            }
+        }
+        named
+    }
+
     fn add_code_of(&mut self, command: &Command, script: &shell::Script) {
         self.unknown.extend(command.unknown_script.clone());
         let module =

@@ -104,7 +104,7 @@ impl Approvals {
 
     /// The files that the policy's approved hooks would stop running over.
     pub(crate) fn pinned_files(&self, policy: &Policy) -> Vec<AbsolutePath> {
-        let entries = policy.entries().iter().filter(|entry| entry.layer == Layer::Project && entry.hook.enabled);
+        let entries = policy.entries().iter().filter(|entry| entry.layer != Layer::User && entry.hook.enabled);
         let named = entries.flat_map(|entry| {
             let files = self.of(entry).into_iter().flat_map(|approved| approved.files.keys());
             files.map(|file| entry.project.root.locate(file, None))
@@ -190,7 +190,10 @@ impl Approved {
             |entry: &Entry| !entry.hook.is_bare() || without_tuning(&self.entry) == without_tuning(entry.canonical());
         let stands =
             |entry: &Entry| entry.hook.file == *file && self.is_for(entry) && entry.hook.enabled && is_kept(entry);
+        // An administrator's entry is theirs to take away.
+        let is_machines = self.file.starts_with('/') && !policy.is_borrowed(&file);
         !self.retired
+            && !is_machines
             && EventKind::ALL.into_iter().any(|kind| self.has_guarded(kind))
             && !is_broken
             && policy.would_load(&file)

@@ -1,7 +1,7 @@
 //! Which of a project's hooks may run.
 //!
 //! A hook that asks for nothing beyond the bare sandbox runs at once. Any other waits until the user has approved its
-//! entry together with the content of the files that it names.
+//! entry together with the content of the files that it names. So does a hook of the machine's that runs a project's code.
 
 mod approvals;
 mod pin;
@@ -102,12 +102,16 @@ impl TrustChecker {
 
     /// `None` if some version of the entry has been approved.
     fn status_without_files(&self, entry: &Entry, approvals: &Approvals) -> Option<TrustStatus> {
+        let is_ignored = approvals.ignores(&entry.project);
         match entry.layer {
-            Layer::Machine | Layer::User => Some(TrustStatus::Own),
-            Layer::Project if approvals.ignores(&entry.project) => Some(TrustStatus::Ignored),
+            Layer::User => Some(TrustStatus::Own),
+            Layer::Machine if !entry.runs_project_code(self.home()) => Some(TrustStatus::Own),
+            // No user turns the machine's guard off. It only lacks their trust in the project.
+            Layer::Machine if is_ignored => Some(TrustStatus::New),
+            Layer::Project if is_ignored => Some(TrustStatus::Ignored),
             Layer::Project if is_bare(entry, self.home()) => Some(TrustStatus::Bare),
-            Layer::Project if approvals.of(entry).is_some_and(|approved| !approved.digests.is_empty()) => None,
-            Layer::Project => Some(TrustStatus::New),
+            _ if approvals.of(entry).is_some_and(|approved| !approved.digests.is_empty()) => None,
+            _ => Some(TrustStatus::New),
         }
     }
 
