@@ -14,7 +14,7 @@ mod workspace;
 use clap::{CommandFactory, Parser, Subcommand};
 use commands::{
     adopt, allow, build, compile, doctor, explain, grant, hook, hooks, init, inspect, install, log, manual, mcp, new,
-    replay, sharing, test, trust, uninstall, wrap,
+    publish, pull, replay, test, trust, uninstall, wrap,
 };
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -51,7 +51,7 @@ enum Command {
     Adopt(adopt::Args),
     /// Show what a hook was refused, and offer the smallest grant that allows it
     Grant(grant::Args),
-    /// Show what a component imports and asks for
+    /// Show what a component or a pack holds and asks for
     Inspect(inspect::Args),
     /// Show what happened
     Log(log::Args),
@@ -69,9 +69,9 @@ enum Command {
     Test(test::Args),
     /// Run a recorded event again
     Replay(replay::Args),
-    /// Push a component to an OCI registry
-    Publish(sharing::PublishArgs),
-    /// Fetch the components that the config pins
+    /// Push a component or a pack to an OCI registry
+    Publish(publish::Args),
+    /// Update the packs that the config follows, and fetch the components that it pins
     Pull,
     /// Run hooks around the tool calls of an MCP server on stdio
     Mcp(mcp::Args),
@@ -125,8 +125,8 @@ fn run_command() -> ExitCode {
         Command::Build(arguments) => build::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),
         Command::Replay(arguments) => replay::run(&arguments),
-        Command::Publish(arguments) => sharing::publish(&arguments),
-        Command::Pull => sharing::pull(),
+        Command::Publish(arguments) => publish::run(&arguments),
+        Command::Pull => pull::run(),
         Command::Completions { shell } => manual::completions(shell, Cli::command()),
         Command::Man { folder } => manual::man(&folder, Cli::command()),
         Command::Compile => compile::run(),

@@ -111,7 +111,7 @@ impl Runtime {
         if report.event.phase == Phase::Rewrites && report.runs.is_empty() {
             return report;
         }
-        journal::append(&self.folders, &policy.project, &mut report, elapsed);
+        journal::append(&self.folders, policy, &mut report, elapsed);
         if let (Some(inputs), Some(recorder)) = (decided.inputs, recorder)
             && let Err(error) = record::save(inputs, &recorder, &report, &policy.project, &self.folders, &self.cache)
         {
@@ -223,7 +223,7 @@ impl Runtime {
     /// Answers and journals an event that could not be read. `cause` reads on from "The event cannot be read:".
     pub fn refuse(&self, policy: &Policy, event: Event, cause: &str) -> Report {
         let mut report = Report::of_unreadable(policy, event, cause);
-        journal::append(&self.folders, &policy.project, &mut report, Duration::ZERO);
+        journal::append(&self.folders, policy, &mut report, Duration::ZERO);
         report
     }
 

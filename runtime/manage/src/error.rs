@@ -1,7 +1,7 @@
 //! Why a request cannot be met.
 
 use std::io;
-use tenter_core::config::ConfigError;
+use tenter_core::config::{ConfigError, Digest};
 use tenter_core::decide::Failure;
 use tenter_core::paths::AbsolutePath;
 
@@ -48,9 +48,18 @@ pub enum Error {
     #[error("{place} cannot be used. {}", .problems.join(" "))]
     UnusableComponent { place: String, problems: Vec<String> },
 
+    #[error("the pack does not load: {0}")]
+    BadPack(ConfigError),
+    #[error("the pack cannot be used: {0}")]
+    BadContents(String),
+    #[error("`{hook}` {failure}")]
+    UnpreparedHook { hook: String, failure: Failure },
+    #[error("could not update {place}: {cause}. {}", what_stays(.in_force.as_ref()))]
+    Update { place: String, cause: String, in_force: Option<Digest> },
+
     #[error("{0} has no [hook] to put another file in place of")]
     NoHookToReplace(AbsolutePath),
-    #[error("{0} has no [hook], and is in no project with a .tenter/hooks.toml")]
+    #[error("{0} has no [hook], and is in no pack, and no project with a .tenter/hooks.toml")]
     NothingToTest(AbsolutePath),
     #[error("the project's hook `{0}` is not approved; run `tenter trust`")]
     NotApproved(String),
@@ -117,4 +126,8 @@ impl Error {
     pub(crate) fn file(action: &'static str, path: &str) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::Host(tenter_host::Error::file(action, path)(cause))
     }
+}
+
+fn what_stays(in_force: Option<&Digest>) -> String {
+    in_force.map_or("No version of it is here".into(), |digest| format!("{digest} stays in force"))
 }

@@ -47,6 +47,15 @@ impl Inspection {
         inspection.map_err(|failure| Error::NotAComponent { place: target.into(), failure })
     }
 
+    /// An error unless this tenter can run it. `place` is for messages.
+    pub(crate) fn of_usable(bytes: &[u8], place: &str) -> Result<Self, Error> {
+        let found = Self::of_bytes(bytes).map_err(|failure| Error::NotAComponent { place: place.into(), failure })?;
+        if !found.problems.is_empty() {
+            return Err(Error::UnusableComponent { place: place.into(), problems: found.problems });
+        }
+        Ok(found)
+    }
+
     pub fn of_bytes(bytes: &[u8]) -> Result<Self, Failure> {
         check_header(bytes)?;
         let mut found = Self {

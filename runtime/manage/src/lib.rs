@@ -12,9 +12,11 @@ pub mod grant;
 pub mod inspect;
 pub mod install;
 pub mod listing;
+pub mod packs;
 pub mod replay;
 pub mod sharing;
 mod simulation;
+pub mod turns;
 pub mod uninstall;
 
 pub use error::Error;

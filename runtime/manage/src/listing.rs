@@ -47,7 +47,7 @@ pub fn list(runtime: &Runtime, policy: &Policy) -> Result<Vec<ListedHook>, Error
 }
 
 impl ListedHook {
-    fn new(entry: &Entry, trust: TrustStatus) -> Self {
+    pub fn new(entry: &Entry, trust: TrustStatus) -> Self {
         let hook = entry.hook.clone();
         Self {
             layer: entry.layer,

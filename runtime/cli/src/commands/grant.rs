@@ -69,7 +69,11 @@ fn offer(grantee: &Grantee, proposals: &[Proposal], arguments: &Args) -> Result<
     say!("{} was refused {}", styled(BOLD, plain(&grantee.name)), styled(DIM, place));
     let mut additions = Vec::new();
     for proposal in proposals {
-        let choice = if entry.layer == Layer::Machine { Choice::Leave } else { choose(proposal, arguments)? };
+        let choice = if entry.layer == Layer::Machine || entry.is_of_pack() {
+            Choice::Leave
+        } else {
+            choose(proposal, arguments)?
+        };
         let power = plain(&proposal.power);
         match choice {
             Choice::Grant => {
@@ -80,6 +84,7 @@ fn offer(grantee: &Grantee, proposals: &[Proposal], arguments: &Args) -> Result<
                 say!("  It goes on without leave to {power}.");
                 additions.extend(proposal.exclusions());
             }
+            _ if entry.is_of_pack() => say!("  It needs to {power}. Only its entry in the pack can grant that."),
             _ if entry.layer == Layer::Machine => say!("  It needs to {power}. Only an administrator can grant that."),
             _ => {
                 let option = proposal.consent.map_or("--yes".into(), |consent| format!("--allow {consent}"));

@@ -1,16 +1,16 @@
 //! `tenter trust`
 
-use super::{compile, inspect};
+use super::{compile, inspect, pull};
 use crate::print::{self, BOLD, DIM, WARN, plain, say, styled};
 use crate::workspace::Workspace;
 use crate::workspace::approvals::HookVersion;
 use anyhow::{Result, bail, ensure};
 use std::process::ExitCode;
-use tenter_core::config::Mode;
 use tenter_core::text;
 use tenter_host::internals::{Approved, TrustStore};
 use tenter_host::trust::{Approvals, Pin, TrustStatus};
 use tenter_host::{Entry, Layer};
+use tenter_manage::packs::Wants;
 
 #[derive(clap::Args)]
 #[group(multiple = false)]
@@ -57,9 +57,24 @@ pub fn run(Args { choice, json }: &Args) -> Result<ExitCode> {
         ensure!(revoked > 0 || name.is_none(), "no hook of that name is approved here; see `tenter trust --list`");
         say!("Approvals revoked: {revoked}.");
     } else {
-        return review(&workspace, choice.yes, choice.digest.as_deref());
+        return review(&with_packs(workspace)?, choice.yes, choice.digest.as_deref());
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// What is not here cannot be reviewed.
+fn with_packs(workspace: Workspace) -> Result<Workspace> {
+    let mut missing = Wants::all(&workspace.policy).missing(&workspace.runtime);
+    missing.subscriptions.retain(|subscription| subscription.layer == Layer::Project);
+    missing.components.clear();
+    if missing.is_empty() {
+        return Ok(workspace);
+    }
+    ensure!(
+        pull::fetch_all(&workspace, &missing),
+        "what cannot be fetched cannot be reviewed, so nothing was approved"
+    );
+    Workspace::here()
 }
 
 /// A hook that runs only in a version that the user has approved.
@@ -152,32 +167,15 @@ fn show_pending(PinnedHook { entry, status, pin }: &PinnedHook, approvals: &Appr
             say!("  {}", styled(WARN, text::revealed(&change)));
         }
     }
-    say!("  It is {}, {}.", text::revealed(&hook.source.to_string()), entry.containment());
+    if let Some(subscription) = &entry.subscription {
+        let follows =
+            if subscription.follows_tag() { ", as will each signed version that asks for no more" } else { "" };
+        say!("  It comes from {}{follows}.", text::revealed(&subscription.reference));
+    }
     if entry.layer == Layer::Machine {
         say!("  It is the machine's hook, and runs code that comes with this project.");
     }
-    if let Some(native) = hook.source.native() {
-        for (name, value) in &native.env {
-            say!("  It runs with {}.", text::revealed(&format!("{name}={value}")));
-        }
-    }
-    say!("  It sees each {} event.", print::event_kinds(&hook.on, ", "));
-    if hook.mode == Mode::Observe {
-        say!("  Its answers are only journalled, and not applied.");
-    }
-    if hook.settings != "{}" {
-        say!("  Its settings are {}.", text::revealed(&hook.settings));
-    }
-    if !hook.except.is_empty() {
-        say!("  Calls that fit its `except` list are not stopped. That has {} items.", hook.except.len());
-    }
-    for limit in hook.limits.raised() {
-        say!("  It may use {limit}.");
-    }
-    inspect::show_grant("It may", &hook.grant);
-    if hook.has_full_rights() {
-        say!("  {}", styled(WARN, "! Its programs can do anything that you can."));
-    }
+    inspect::show_hook(entry);
     for (file, digest) in &pin.files {
         say!("  {}", styled(DIM, format!("Pinned: {} {}", text::revealed(file), &digest[..12])));
     }

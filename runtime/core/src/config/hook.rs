@@ -1,6 +1,6 @@
 //! One checked `[[hook]]` entry.
 
-use super::{Digest, Effect, Exception, Grant, Limits, Projects};
+use super::{Digest, Effect, Exception, Grant, Keys, Limits, Projects};
 use crate::decide::{Failure, OnError};
 use crate::native::{FailOpen, Launch, Native, NativeCall};
 use crate::paths::FilePath;
@@ -20,6 +20,8 @@ pub struct Hook {
     pub source: Source,
     /// The only bytes that its component may be.
     pub digest: Option<Digest>,
+    /// In place of a digest: it follows its tag, as far as one of these has signed that.
+    pub keys: Keys,
     pub on: Vec<EventKind>,
     pub filter: Filter,
     pub projects: Projects,

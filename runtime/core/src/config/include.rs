@@ -1,12 +1,10 @@
 //! An `[[include]]`: another system's hooks, run where they are.
 
-use super::{Exception, Filter, Grant, Hook, Limits, Mode, OnError, Projects, Source};
+use super::{Exception, Filter, Grant, Hook, Keys, Limits, Mode, OnError, Projects, Source};
 use crate::Globs;
 use crate::native::{Dialect, ImportedHook, Native};
-use serde::Deserialize;
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "an [[include]] table")]
+#[derive(Clone, Debug)]
 pub struct Include {
     pub dialect: &'static Dialect,
     /// A file or folder, relative to the config file. With none, the dialect's usual places.
@@ -14,10 +12,8 @@ pub struct Include {
     /// In place of `path`, an installed plugin of the dialect's agent, in whichever version that is.
     pub plugin: Option<String>,
     /// Its hooks run in WebAssembly.
-    #[serde(default)]
     pub sandbox: bool,
     /// With `sandbox`, a hook whose line holds one of these texts is confined instead.
-    #[serde(default)]
     pub confine: Vec<String>,
     /// The agent's file that `tenter adopt` took its hooks from, and that `--undo` puts them back in.
     pub adopted_from: Option<String>,
@@ -26,38 +22,22 @@ pub struct Include {
     /// What its hooks' names start with. By default the dialect's name.
     pub name: Option<String>,
     pub enabled: Option<bool>,
-    #[serde(default)]
     pub projects: Projects,
-    on_error: Option<OnError>,
-    #[serde(default)]
-    mode: Mode,
-    #[serde(default)]
-    log: bool,
-    #[serde(default)]
-    unconfined: bool,
-    #[serde(default)]
-    limits: Limits,
-    grant: Option<Grant>,
-    #[serde(default)]
-    pins: Globs,
-    allow: Option<bool>,
-    #[serde(default)]
-    except: Vec<Exception>,
-    #[serde(skip)]
+    pub(super) on_error: Option<OnError>,
+    pub(super) mode: Mode,
+    pub(super) log: bool,
+    pub(super) unconfined: bool,
+    pub(super) limits: Limits,
+    pub(super) grant: Option<Grant>,
+    pub(super) pins: Globs,
+    pub(super) allow: Option<bool>,
+    pub(super) except: Vec<Exception>,
     pub line: usize,
+    /// Among its file's includes.
+    pub index: usize,
 }
 
 impl Include {
-    pub(super) fn check_keys(&self) -> Result<(), &'static str> {
-        if self.plugin.is_some() && self.path.is_some() {
-            return Err("an include has `plugin` or `path`, and not both");
-        }
-        if !self.sandbox && !self.confine.is_empty() {
-            return Err("`confine` names the exceptions to `sandbox = true`; any `grant` confines all");
-        }
-        self.except.iter().try_for_each(|exception| exception.check(true))
-    }
-
     /// `None` if its hooks have all of the user's.
     pub fn granted_variables(&self) -> Option<&[String]> {
         match &self.grant {
@@ -80,6 +60,7 @@ impl Include {
         Hook {
             name,
             digest: None,
+            keys: Keys::default(),
             file: file.into(),
             line: self.line,
             origin: Some(origin.into()),

@@ -6,11 +6,14 @@ mod grant;
 mod hook;
 mod include;
 mod install_hint;
+mod keys;
 mod limits;
 mod need;
+mod pack;
 mod projects;
 mod written;
 mod written_grant;
+mod written_include;
 
 pub use crate::decide::OnError;
 pub use crate::parse::{ConfigError, parse_settings, parse_toml, parse_word};
@@ -20,8 +23,10 @@ pub use grant::{Effect, Grant, Origin, RuledOut, Template};
 pub use hook::{Filter, Hook, Mode, Source};
 pub use include::Include;
 pub use install_hint::InstallHint;
+pub use keys::Keys;
 pub use limits::Limits;
 pub use need::Need;
+pub use pack::{OCI_SCHEME, PACK_VARIABLE, PackInclude};
 pub use projects::Projects;
 pub use written::to_json;
 pub use written_grant::NO_NETWORK;
@@ -41,6 +46,7 @@ pub struct ConfigFile {
     pub install_hint: Option<InstallHint>,
     pub hooks: Vec<Hook>,
     pub includes: Vec<Include>,
+    pub packs: Vec<PackInclude>,
 }
 
 impl ConfigFile {

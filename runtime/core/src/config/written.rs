@@ -1,7 +1,9 @@
 //! The file as it is written, and the checks that span more than one key.
 
+use super::pack::OCI_SCHEME;
+use super::written_include::{Included, WrittenInclude};
 use super::{
-    ConfigError, ConfigFile, Digest, Exception, Filter, Grant, Hook, Include, InstallHint, Limits, Mode, OnError,
+    ConfigError, ConfigFile, Digest, Exception, Filter, Grant, Hook, InstallHint, Keys, Limits, Mode, OnError,
     Projects, Source,
 };
 use crate::dialects::{self, Dialect, Launch, Native, Stdout};
@@ -23,7 +25,7 @@ pub(super) struct File {
     #[serde(default)]
     hook: Vec<Spanned<Entry>>,
     #[serde(default)]
-    include: Vec<Spanned<Include>>,
+    include: Vec<Spanned<WrittenInclude>>,
 }
 
 #[derive(Deserialize)]
@@ -33,6 +35,7 @@ struct Entry {
     builtin: Option<String>,
     wasm: Option<String>,
     digest: Option<Digest>,
+    key: Option<Keys>,
     js: Option<String>,
     run: Option<Vec<String>>,
     command: Option<String>,
@@ -84,19 +87,28 @@ impl File {
             hooks.push(entry.check(path, line).map_err(|message| error_at(line, message))?);
         }
 
-        let mut includes = Vec::new();
+        let mut file =
+            ConfigFile { record: self.record, install_hint: self.install_hint, hooks, ..ConfigFile::default() };
         let mut lines = Lines::new(text);
-        for entry in self.include {
+        for (index, entry) in self.include.into_iter().enumerate() {
             let line = lines.at(entry.span().start);
-            let mut include = entry.into_inner();
-            include.line = line;
-            include.check_keys().map_err(|message| error_at(line, message.into()))?;
+            let include = entry.into_inner();
             if let Some(name) = &include.name {
                 check_name(name).map_err(|message| error_at(line, message))?;
             }
-            includes.push(include);
+            match include.check(line, index).map_err(|message| error_at(line, message))? {
+                Included::Hooks(include) => file.includes.push(*include),
+                Included::Pack(pack) => {
+                    check_name(&pack.name).map_err(|message| error_at(line, format!("give it a `name`: {message}")))?;
+                    if !names.insert(pack.name.clone()) {
+                        let message = format!("something else in this file is named `{}`; set its `name`", pack.name);
+                        return Err(error_at(line, message));
+                    }
+                    file.packs.push(*pack);
+                }
+            }
         }
-        Ok(ConfigFile { record: self.record, install_hint: self.install_hint, hooks, includes })
+        Ok(file)
     }
 }
 
@@ -146,7 +158,11 @@ impl Entry {
         if self.digest.is_some() && self.wasm.is_none() {
             return Err("`digest` is for `wasm`");
         }
-        if self.digest.is_none() && source.remote().is_some() {
+        let is_in_registry = source.remote().is_some_and(|place| place.starts_with(OCI_SCHEME));
+        if self.key.is_some() && (!is_in_registry || self.digest.is_some()) {
+            return Err("`key` is for a `wasm` that is `oci://REF`, in place of its `digest`");
+        }
+        if self.digest.is_none() && self.key.is_none() && source.remote().is_some() {
             return Err("a fetched component needs a `digest`; add it with `tenter hooks add --wasm`");
         }
         match source.native() {
@@ -196,6 +212,7 @@ impl Entry {
             origin: None,
             source,
             digest: self.digest,
+            keys: self.key.unwrap_or_default(),
             on: self.on,
             filter,
             projects: self.projects,

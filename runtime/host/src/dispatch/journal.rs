@@ -2,7 +2,8 @@
 
 use super::allow;
 use super::report::Report;
-use crate::project::Project;
+use crate::policy::Policy;
+use crate::policy::subscription::Subscription;
 use crate::store::folders::Folders;
 use crate::store::journal::{self, Record, Run};
 use std::hash::{BuildHasher, RandomState};
@@ -27,20 +28,20 @@ fn new_id() -> String {
 }
 
 /// Gives the report an id, if it has none yet. `elapsed` is how long the agent waited.
-pub fn append(folders: &Folders, project: &Project, report: &mut Report, elapsed: Duration) {
+pub fn append(folders: &Folders, policy: &Policy, report: &mut Report, elapsed: Duration) {
     let Some(folder) = &folders.journal() else { return };
     if report.id.is_empty() {
         report.id = new_id();
     }
     // Losing the record is no reason to change the verdict. It is mentioned once in a session, not at each call.
-    if let Err(error) = journal::append(folder, &record_of(report, project, elapsed))
+    if let Err(error) = journal::append(folder, &record_of(report, policy, elapsed))
         && report.event.kind == EventKind::SessionStart
     {
         report.outcome.add_own_notice(&format!("The journal in {folder} cannot be written: {error}."));
     }
 }
 
-fn record_of(report: &Report, project: &Project, elapsed: Duration) -> Record {
+fn record_of(report: &Report, policy: &Policy, elapsed: Duration) -> Record {
     let event = &report.event;
     let field = |text: &str| text::one_line(text, MAX_FIELD_CHARS);
     let paths = event.actions().iter().filter_map(Action::path).take(MAX_PATHS);
@@ -52,7 +53,9 @@ fn record_of(report: &Report, project: &Project, elapsed: Duration) -> Record {
         }
         kept
     };
+    let version_of = |pack: &Subscription| Some((pack.name.clone(), pack.in_force.as_ref()?.version.digest.clone()));
     Record {
+        packs: policy.subscriptions().iter().filter_map(|pack| version_of(pack)).collect(),
         version: 1,
         id: report.id.clone(),
         time: jiff::Timestamp::now(),
@@ -60,7 +63,7 @@ fn record_of(report: &Report, project: &Project, elapsed: Duration) -> Record {
         event: event.kind,
         name: field(&event.name),
         session: field(&event.session),
-        project: project.root.to_string(),
+        project: policy.project.root.to_string(),
         tool: event.tool.as_ref().map(|tool| field(&tool.name)),
         paths: paths.map(|path| field(&path.written)).collect(),
         call: report.stopped_call.clone(),

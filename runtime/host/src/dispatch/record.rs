@@ -53,7 +53,13 @@ pub fn save(
     for entry in inputs.hooks {
         let hook = &entry.hook;
         let mut code = entry.code_file(folders.home.as_deref());
-        let mut table: Value = serde_json::from_str(entry.canonical()).unwrap_or_default();
+        let mut table: Value = serde_json::from_str(entry.definition()).unwrap_or_default();
+        if let Some(keys) = table.as_object_mut() {
+            keys.remove("key");
+            if entry.is_of_pack() {
+                keys.extend([("name".into(), json!(hook.name)), ("mode".into(), json!(hook.mode))]);
+            }
+        }
         if !hook.source.is_sandboxed() {
             if !recording.world.native.contains_key(&hook.name) {
                 continue;

@@ -12,7 +12,8 @@ const MAX_IN_A_ROW_IF_INCLUDED: u32 = 8;
 pub(super) async fn limit_denials(dispatch: &Dispatch<'_>, event: &Event, outcome: &mut Outcome) {
     let denied = outcome.verdict == Verdict::Deny;
     let is_included = |name: &str| {
-        dispatch.policy.entries().iter().any(|entry| entry.hook.name == name && entry.hook.origin.is_some())
+        let mut entries = dispatch.policy.entries().iter();
+        entries.any(|entry| entry.hook.name == name && entry.hook.origin.is_some() && !entry.is_of_pack())
     };
     let are_all_included = outcome.reasons.iter().all(|reason| is_included(&reason.hook));
     let most = if are_all_included { MAX_IN_A_ROW_IF_INCLUDED } else { MAX_IN_A_ROW };

@@ -97,6 +97,28 @@ pub enum Durability {
 /// Replaces a file in one step, so that a reader or a crash finds the old content or the new. The caller holds a lock,
 /// which lets the temporary name be fixed: a killed writer's leftover is reused, not piled up.
 pub fn replace(path: &AbsolutePath, bytes: &[u8], mode: u32, durability: Durability) -> io::Result<()> {
+    replace_after(path, bytes, mode, durability, |_| Ok(()))
+}
+
+/// [`replace`], for a file that all users can read whatever the umask is.
+pub fn publish(path: &AbsolutePath, bytes: &[u8], durability: Durability) -> io::Result<()> {
+    replace_after(path, bytes, 0o644, durability, |temporary| set_mode(temporary, 0o644))
+}
+
+/// With those above it, each open to all users to read whatever the umask is.
+pub fn create_public_folders(path: &AbsolutePath) -> io::Result<()> {
+    let missing = Vec::from_iter(path.ancestors().take_while(|folder| !folder.to_os().exists()));
+    fs::create_dir_all(path.to_os())?;
+    missing.iter().try_for_each(|folder| set_mode(folder, 0o755))
+}
+
+fn replace_after(
+    path: &AbsolutePath,
+    bytes: &[u8],
+    mode: u32,
+    durability: Durability,
+    finish: impl Fn(&AbsolutePath) -> io::Result<()>,
+) -> io::Result<()> {
     let temporary = path.with_suffix(".tenter-new");
     let write = || {
         let _ = fs::remove_file(temporary.to_os());
@@ -106,6 +128,7 @@ pub fn replace(path: &AbsolutePath, bytes: &[u8], mode: u32, durability: Durabil
             file.sync_data()?;
         }
         drop(file);
+        finish(&temporary)?;
         rename(&temporary, path)
     };
     write().inspect_err(|_| drop(fs::remove_file(temporary.to_os())))

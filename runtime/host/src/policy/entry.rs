@@ -1,8 +1,10 @@
 //! A hook, with the place in the config that it comes from.
 
 use super::plugins;
+use super::subscription::{Kind, Subscription};
 use crate::project::Project;
 use crate::store::hash;
+use crate::store::packs::COMPONENT_FILE;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
@@ -42,9 +44,21 @@ pub struct Entry {
     pub run_by: &'static [&'static str],
     /// Its hook is not enabled here only because of its `projects`.
     pub is_for_other_projects: bool,
+    /// For a hook of a fetched pack, and for a component that follows its tag.
+    #[doc(hidden)]
+    pub subscription: Option<Arc<Subscription>>,
+    pub(crate) pack: Option<Box<InPack>>,
     /// In a replay, where its code was before it was copied.
     pub(crate) recorded_code: Option<String>,
     pub(super) canonical: Canonical,
+}
+
+/// Where a pack's hook has its files.
+#[derive(Clone, Debug)]
+pub(crate) struct InPack {
+    pub root: AbsolutePath,
+    /// That of the file in which it is written.
+    pub folder: AbsolutePath,
 }
 
 /// The folders that an entry's globs start from. The first is in the checkout that the agent started in.
@@ -87,12 +101,54 @@ pub(super) enum Canonical {
         file: Arc<ConfigText>,
         index: usize,
     },
+    InPack(Box<PackCanonical>),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct PackCanonical {
+    /// The hook, as the pack has it.
+    pub hook: Canonical,
+    /// The config that includes the pack, and which of its includes does.
+    pub file: Arc<ConfigText>,
+    pub include: usize,
+    /// If the include alone is approved, for all of the pack's versions: under what name.
+    pub shared_name: Option<String>,
+    pub text: OnceLock<String>,
+}
+
+impl Canonical {
+    fn text(&self) -> &str {
+        match self {
+            Self::Known(text) | Self::OfPlugin { text, .. } => text,
+            Self::InFile { file, index } => {
+                &file.canonical_hooks.get_or_init(|| config::canonical_entries(&file.text, "hook"))[*index]
+            }
+            Self::InPack(pack) => pack.text.get_or_init(|| {
+                let include = pack.file.canonical_include(pack.include);
+                match pack.shared_name {
+                    Some(_) => format!(r#"{{"include":{include}}}"#),
+                    None => format!(r#"{{"hook":{},"include":{include}}}"#, pack.hook.text()),
+                }
+            }),
+        }
+    }
 }
 
 #[derive(Debug)]
 pub(super) struct ConfigText {
     pub text: String,
-    pub canonical_hooks: OnceLock<Vec<String>>,
+    canonical_hooks: OnceLock<Vec<String>>,
+    canonical_includes: OnceLock<Vec<String>>,
+}
+
+impl ConfigText {
+    pub fn new(text: String) -> Self {
+        Self { text, canonical_hooks: OnceLock::new(), canonical_includes: OnceLock::new() }
+    }
+
+    pub fn canonical_include(&self, index: usize) -> &str {
+        &self.canonical_includes.get_or_init(|| config::canonical_entries(&self.text, "include"))[index]
+    }
 }
 
 /// For tenter's own crates.
@@ -126,9 +182,17 @@ impl Entry {
         AbsolutePath::from_text(&self.hook.file)
     }
 
-    /// The absolute path of a file that the entry names relative to its config file.
+    /// The absolute path of a file that the entry names relative to the file in which it is written.
     pub fn beside(&self, file: &str, home: Option<&str>) -> AbsolutePath {
-        self.config_file().parent().locate(file, home)
+        match &self.pack {
+            Some(pack) => pack.folder.locate(file, home),
+            None => self.config_file().parent().locate(file, home),
+        }
+    }
+
+    /// Whether it is written in a pack, or stands for one that is not here.
+    pub fn is_of_pack(&self) -> bool {
+        matches!(self.canonical, Canonical::InPack(_))
     }
 
     /// Where its programs start, when its root is `root`.
@@ -159,29 +223,51 @@ impl Entry {
 
     /// The file that holds its code, where there is one.
     pub fn code_file(&self, home: Option<&str>) -> Option<AbsolutePath> {
-        Some(self.beside(self.hook.source.file()?, home))
+        match &self.subscription {
+            Some(followed) if followed.kind == Kind::Component => {
+                Some(followed.in_force.as_ref()?.folder.join(COMPONENT_FILE))
+            }
+            _ => Some(self.beside(self.hook.source.file()?, home)),
+        }
     }
 
-    /// The name of the approval that it shares with all hooks of its plugin, in any version.
+    /// The name of the approval that it shares with all hooks of its plugin or pack, in any version.
     pub(crate) fn shared_approval(&self) -> Option<&str> {
         match &self.canonical {
             Canonical::OfPlugin { name, .. } => Some(name),
+            Canonical::InPack(pack) => pack.shared_name.as_deref(),
             _ => None,
         }
     }
 
-    pub(crate) fn canonical(&self) -> &str {
+    pub fn canonical(&self) -> &str {
+        self.canonical.text()
+    }
+
+    /// Its own table as JSON, without that of the include of its pack.
+    pub(crate) fn definition(&self) -> &str {
         match &self.canonical {
-            Canonical::Known(text) | Canonical::OfPlugin { text, .. } => text,
-            Canonical::InFile { file, index } => {
-                &file.canonical_hooks.get_or_init(|| config::canonical_entries(&file.text, "hook"))[*index]
-            }
+            Canonical::InPack(pack) => pack.hook.text(),
+            other => other.text(),
+        }
+    }
+
+    /// Lets the approval of a fetched pack's include stand for it, unless the project's own files decide what it does.
+    pub(super) fn share_approval(&mut self, pack_name: &str, home: Option<&str>) {
+        if self.hook.pins.is_empty()
+            && !self.runs_project_code(home)
+            && let Canonical::InPack(pack) = &mut self.canonical
+        {
+            pack.shared_name = Some(format!("{pack_name}:*"));
         }
     }
 
     /// This included hook as it would be if its files set no variables, if they do. An approval of that version
     /// still lets that version run.
     pub(crate) fn without_env(&self) -> Option<Self> {
+        if self.is_of_pack() {
+            return None;
+        }
         let mut hook = self.hook.clone();
         let Source::Native(native) = &mut hook.source else { return None };
         let env = Some(std::mem::take(&mut native.env)).filter(|env| !env.is_empty())?;

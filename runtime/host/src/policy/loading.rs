@@ -1,12 +1,13 @@
 //! Finds a project's config files, and reads them into a policy.
 
 use super::entry::{Canonical, ConfigText};
-use super::{Layer, Policy, builtin_names};
+use super::subscription::Stores;
+use super::{Layer, Policy, builtin_names, packs};
 use crate::platform::{files, links};
 use crate::project::Project;
 use crate::store::folders::Folders;
 use std::io::ErrorKind;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use tenter_core::config::{self, ConfigError, ConfigFile, Hook, Source};
 use tenter_core::paths::AbsolutePath;
 
@@ -17,6 +18,7 @@ impl Policy {
         let mut policy = Self { home: folders.home.clone(), ..Self::new(project) };
         let project = policy.project.clone();
         policy.working_root = project.working_root(folders.home.as_deref());
+        policy.stores = Stores { own: folders.packs.clone(), shared: folders.machine_packs.clone() };
         policy.borrowed_folder = folders.config_in_project();
         let mut places = vec![
             (Layer::Machine, folders.machine()),
@@ -84,7 +86,7 @@ impl Policy {
     }
 
     fn load_text(&mut self, layer: Layer, path: &AbsolutePath, text: String) -> Result<(), ConfigError> {
-        let source = Arc::new(ConfigText { text, canonical_hooks: OnceLock::new() });
+        let source = Arc::new(ConfigText::new(text));
         let file = ConfigFile::parse(path, &source.text)?;
         file.hooks.iter().try_for_each(check_builtin)?;
         if file.install_hint.is_some() && is_drop_in(path) {
@@ -93,6 +95,9 @@ impl Policy {
         if layer == Layer::Project {
             check_unscoped(path, &file)?;
         }
+        if let Some(root) = &self.pack_root {
+            packs::check_file(root, path, &file)?;
+        }
         match layer {
             Layer::Project if file.record => {
                 self.warnings.push(format!("{path}: `record` is ignored; only the user's own config can turn it on"))
@@ -100,14 +105,22 @@ impl Policy {
             _ => self.records |= file.record,
         }
         for (index, hook) in file.hooks.into_iter().enumerate() {
-            self.add_entry(layer, hook, Canonical::InFile { file: source.clone(), index }, &[]);
-        }
-        if !file.includes.is_empty() {
-            for (include, canonical) in file.includes.iter().zip(config::canonical_entries(&source.text, "include")) {
-                if include.enabled != Some(false) && !self.add_plugin(layer, path, include, &canonical) {
-                    self.add_include(layer, path, include, &canonical);
+            match self.follow_tag(layer, &hook) {
+                Ok(subscription) => {
+                    let canonical = Canonical::InFile { file: source.clone(), index };
+                    self.add_entry(layer, hook, canonical, &[]).subscription = subscription;
                 }
+                Err(error) => self.broken.push((layer, error)),
             }
+        }
+        for include in file.includes.iter().filter(|include| include.enabled != Some(false)) {
+            let canonical = source.canonical_include(include.index);
+            if !self.add_plugin(layer, path, include, canonical) {
+                self.add_include(layer, path, include, canonical);
+            }
+        }
+        for pack in file.packs.iter().filter(|pack| pack.enabled) {
+            self.add_pack(layer, path, pack, &source);
         }
         self.own_files.take();
         Ok(())
@@ -130,7 +143,8 @@ fn is_absence(kind: ErrorKind) -> bool {
 fn check_unscoped(path: &AbsolutePath, file: &ConfigFile) -> Result<(), ConfigError> {
     let hooks = file.hooks.iter().map(|hook| (hook.line, &hook.projects));
     let includes = file.includes.iter().map(|include| (include.line, &include.projects));
-    match hooks.chain(includes).find(|(_, projects)| !projects.are_all()) {
+    let packs = file.packs.iter().map(|pack| (pack.line, &pack.projects));
+    match hooks.chain(includes).chain(packs).find(|(_, projects)| !projects.are_all()) {
         Some((line, _)) => Err(ConfigError::new(
             path,
             Some(line),

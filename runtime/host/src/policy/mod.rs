@@ -9,12 +9,14 @@ mod named_files;
 mod own_calls;
 pub mod own_files;
 pub mod own_folders;
+mod packs;
 mod plugin_includes;
 pub mod plugins;
 pub mod refusal;
 pub mod requirements;
 pub mod script;
 pub mod script_file;
+pub mod subscription;
 pub mod trust;
 
 pub use entry::{Entry, Layer, Roots};
@@ -26,6 +28,7 @@ use crate::store::folders::Folders;
 use entry::Canonical;
 use own_files::OwnFiles;
 use std::sync::{Arc, OnceLock};
+use subscription::{Stores, Subscription};
 use tenter_core::EventKind;
 use tenter_core::agents::Agent;
 use tenter_core::config::{self, ConfigError, Hook, Projects};
@@ -49,6 +52,10 @@ pub struct Policy {
     plugins: Vec<(&'static str, String)>,
     /// The user's config folder, where that lies in the project and so counts as the project's.
     borrowed_folder: Option<AbsolutePath>,
+    stores: Stores,
+    subscriptions: Vec<Arc<Subscription>>,
+    /// If it holds one pack alone, that pack's folder.
+    pack_root: Option<AbsolutePath>,
     own_files: OnceLock<Arc<OwnFiles>>,
     /// They are read only if an entry has `projects`.
     remotes: OnceLock<Option<Vec<String>>>,
@@ -61,9 +68,16 @@ impl Policy {
 
     /// A policy with no hooks.
     pub fn new(project: Project) -> Self {
+        Self::sharing(Arc::new(project))
+    }
+
+    fn sharing(project: Arc<Project>) -> Self {
         Self {
             working_root: project.root.clone(),
-            project: Arc::new(project),
+            project,
+            stores: Stores::default(),
+            subscriptions: Vec::new(),
+            pack_root: None,
             home: None,
             entries: Vec::new(),
             warnings: Vec::new(),
@@ -90,7 +104,13 @@ impl Policy {
 /// For tenter's own crates.
 #[doc(hidden)]
 impl Policy {
-    fn add_entry(&mut self, layer: Layer, mut hook: Hook, canonical: Canonical, run_by: &'static [&'static str]) {
+    fn add_entry(
+        &mut self,
+        layer: Layer,
+        mut hook: Hook,
+        canonical: Canonical,
+        run_by: &'static [&'static str],
+    ) -> &mut Entry {
         let is_for_other_projects = hook.enabled && !self.is_among(&hook.projects);
         hook.enabled &= !is_for_other_projects;
         let project = if layer == Layer::Project { self.project_of(&hook.file) } else { &self.project }.clone();
@@ -102,9 +122,11 @@ impl Policy {
             roots.push(self.working_root.clone().into());
         }
         let roots = Roots::new(roots);
-        self.entries.push(Arc::new(Entry {
+        let added = self.entries.push_mut(Arc::new(Entry {
             hook,
             layer,
+            subscription: None,
+            pack: None,
             project,
             roots,
             file_key,
@@ -113,6 +135,7 @@ impl Policy {
             recorded_code: None,
             canonical,
         }));
+        Arc::get_mut(added).expect("nothing else holds it yet")
     }
 
     /// Where that cannot be told, it is.
@@ -136,6 +159,8 @@ impl Policy {
         self.entries.push(Arc::new(Entry {
             hook,
             layer: Layer::User,
+            subscription: entry.subscription.clone(),
+            pack: entry.pack.clone(),
             project: self.project.clone(),
             roots,
             file_key,
@@ -214,6 +239,11 @@ impl Policy {
         &self.plugins
     }
 
+    /// The packs that come from a registry, and the components that follow a tag.
+    pub fn subscriptions(&self) -> &[Arc<Subscription>] {
+        &self.subscriptions
+    }
+
     /// Every config file that applies or would, included ones too.
     pub fn files(&self) -> &[AbsolutePath] {
         &self.files
@@ -245,8 +275,11 @@ impl Policy {
 
     pub(crate) fn own_files(&self, folders: &Arc<Folders>) -> &Arc<OwnFiles> {
         self.own_files.get_or_init(|| {
-            let code = self.entries.iter().filter_map(|entry| entry.code_file(folders.home.as_deref()));
-            let named = self.files.iter().cloned().chain(code).collect();
+            // The user's store is among the private folders.
+            let stores = self.subscriptions.iter().filter_map(|subscription| subscription.shared_store.clone());
+            let written_here = self.entries.iter().filter(|entry| entry.subscription.is_none());
+            let code = written_here.filter_map(|entry| entry.code_file(folders.home.as_deref()));
+            let named = self.files.iter().cloned().chain(code).chain(stores).collect();
             Arc::new(OwnFiles::new(folders.clone(), self.project.clone(), named))
         })
     }

@@ -1,5 +1,6 @@
 //! What a script has with no grant: its own code to read, and its own folders to write in.
 
+use super::Policy;
 use super::entry::{Entry, Layer};
 use super::script::{Language, Script, Surroundings};
 use crate::platform::disk::Kind;
@@ -15,7 +16,7 @@ const TEMPORARY: &str = if cfg!(windows) { "tenter/cache/temporary" } else { "te
 pub struct OwnFolders {
     /// Files and folders that it can read, but for the secrets in them.
     pub code: Vec<ResolvedPath>,
-    /// In tenter's own cache, and read-only.
+    /// In tenter's own folders, and read-only: its dependencies, and its fetched pack.
     pub packages: Vec<ResolvedPath>,
     /// Its plugin's data, and `temporary`.
     pub writable: Vec<ResolvedPath>,
@@ -44,6 +45,14 @@ impl OwnFolders {
         if entry.hook.lines().first().is_some_and(has_inline_python) && scripts.is_empty() {
             own.script_folders.push(around.disk.resolve(around.start));
         }
+        if let Some(pack) = &entry.pack {
+            let root = around.disk.resolve(&pack.root);
+            if entry.subscription.is_some() {
+                own.packages.push(root);
+            } else {
+                own.code.extend(code_around(entry, &pack.root, root.child(Policy::FILE_NAME), around));
+            }
+        }
         if let Some(plugin) = plugin {
             let root = around.disk.resolve(&AbsolutePath::from_text(&plugin.root));
             own.code.extend(Some(root).filter(|root| !holds_home(root, around)));
@@ -55,14 +64,18 @@ impl OwnFolders {
     /// `cache` is the folder of all of the user's caches.
     pub fn of_script(entry: &Entry, script: &Script, cache: Option<AbsolutePath>, around: &Surroundings) -> Self {
         let mut own = Self::of(entry, std::slice::from_ref(&script.path), around);
-        own.packages = script.packages.iter().map(|folder| around.disk.resolve(folder)).collect();
+        own.packages.extend(script.packages.iter().map(|folder| around.disk.resolve(folder)));
         let plugin = entry.hook.source.native().and_then(|native| native.plugin.as_ref());
         if script.language == Language::Node && plugin.is_none() && !own.code.is_empty() {
             for folder in around.disk.resolve(&script.path).ancestors().skip(1) {
                 own.code.extend(["node_modules", "package.json"].map(|name| folder.child(name)));
             }
         }
-        let owner = plugin.map_or_else(|| script.path.parent().into(), |plugin| plugin.id.clone());
+        let owner = match (&entry.subscription, plugin) {
+            (Some(subscription), _) => subscription.reference.clone(),
+            (None, Some(plugin)) => plugin.id.clone(),
+            (None, None) => script.path.parent().into(),
+        };
         let name = &hash::sha256(format!("{}\0{owner}", entry.project.root))[..16];
         own.temporary = cache.map(|cache| not_followed(&cache.join(TEMPORARY).join(name), around));
         own.writable.extend(own.temporary.clone());

@@ -41,9 +41,10 @@ impl Invocation {
 
     /// For a program that runs these files.
     pub(super) fn find_own_folders(&mut self, scripts: &[AbsolutePath], packages: &[AbsolutePath]) {
-        self.own_folders = Arc::new(self.look_around(|around| OwnFolders {
-            packages: packages.iter().map(|folder| around.disk.resolve(folder)).collect(),
-            ..OwnFolders::of(&self.entry, scripts, around)
+        self.own_folders = Arc::new(self.look_around(|around| {
+            let mut own = OwnFolders::of(&self.entry, scripts, around);
+            own.packages.extend(packages.iter().map(|folder| around.disk.resolve(folder)));
+            own
         }));
     }
 

@@ -48,6 +48,10 @@ pub struct Folders {
     pub trust: Option<String>,
     /// Fetched components.
     pub components: Option<String>,
+    /// Fetched packs, and components that follow a tag.
+    pub packs: Option<String>,
+    /// Those of the machine's config, which an administrator has fetched for all users.
+    pub machine_packs: Option<String>,
     /// Hooks' own stores.
     pub state: Option<String>,
     pub journal: Option<String>,
@@ -75,6 +79,8 @@ impl Folders {
             cache: environment.folder(&cache, if cfg!(windows) && cache == data { "tenter/cache" } else { "tenter" }),
             trust: environment.folder(&data, "tenter/trust"),
             components: environment.folder(&data, "tenter/components"),
+            packs: environment.folder(&data, "tenter/packs"),
+            machine_packs: Some(account::machine_packs_folder().into()),
             state: environment.folder(&state, "tenter/state"),
             journal: environment.folder(&state, "tenter/journal"),
             home: environment.home.map(String::from),
@@ -126,7 +132,7 @@ impl Folders {
 
     /// The folders that only tenter may change.
     pub(crate) fn private(&self) -> impl Iterator<Item = AbsolutePath> {
-        let folders = [&self.cache, &self.trust, &self.components, &self.state, &self.journal];
+        let folders = [&self.cache, &self.trust, &self.components, &self.packs, &self.state, &self.journal];
         folders.into_iter().flatten().map(|folder| files::absolute_text(folder))
     }
 }

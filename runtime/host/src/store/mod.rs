@@ -7,6 +7,7 @@ pub mod folders;
 pub mod hash;
 pub mod journal;
 pub mod json;
+pub mod packs;
 pub mod recordings;
 pub mod state;
 pub mod trust;

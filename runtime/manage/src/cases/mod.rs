@@ -76,9 +76,24 @@ pub async fn run(
     Ok(results)
 }
 
-/// The project's own files, without the user's. They are subject to trust here as anywhere.
+/// The folder of the pack that a case file is in, unless a project's config or root is nearer.
+fn pack_around(file: &AbsolutePath) -> Option<AbsolutePath> {
+    let has = |folder: &AbsolutePath, name: &str| folder.join(name).to_os().exists();
+    let is_pack =
+        |folder: &AbsolutePath| has(folder, Policy::FILE_NAME) && folder.name() != ".tenter" && !has(folder, ".tenter");
+    let is_project = |folder: &AbsolutePath| has(folder, ".tenter") || has(folder, ".git");
+    file.parent().ancestors().find(|folder| is_pack(folder) || is_project(folder)).filter(is_pack)
+}
+
+/// A pack's hooks, or else the project's own files without the user's. Those are subject to trust here as anywhere.
 fn project_under_test(runtime: &Runtime, file: &CaseFile) -> Result<Policy, Error> {
-    let folders = Folders { home: runtime.folders().home.clone(), ..Folders::default() };
+    if let Some(folder) = pack_around(&file.path) {
+        let policy = crate::packs::policy_of(&folder, runtime);
+        policy.require_whole()?;
+        return Ok(policy);
+    }
+    let Folders { home, packs, .. } = Folders::clone(runtime.folders());
+    let folders = Folders { home, packs, ..Folders::default() };
     let policy = Policy::discover(Project::around(&file.path.parent()), &folders);
     policy.require_whole()?;
     let approvals = runtime.trust().approvals(&policy)?;

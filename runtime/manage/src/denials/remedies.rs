@@ -56,6 +56,12 @@ pub fn for_objection(objection: &ExplainedObjection, entry: Option<&Entry>, reco
         ways.push(by_hand(WayKind::Manual, format!("Ask an administrator to change `{name}`, at {place}.")));
         return ways;
     }
+    if entry.is_of_pack() {
+        let text =
+            format!("Ask whoever keeps its pack to change it, or set `mode = \"observe\"` for the pack at {place}.");
+        ways.push(by_hand(WayKind::Manual, text));
+        return ways;
+    }
     if objection.verdict == Conclusion::Failed {
         let text = format!("To let calls go on whenever it fails, set `on-error = \"continue\"` at {place}.");
         ways.push(by_hand(WayKind::Setting, text));

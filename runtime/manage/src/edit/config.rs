@@ -74,6 +74,11 @@ impl ConfigEditor<'_> {
         })
     }
 
+    /// Sets one key of that table, with its comments kept.
+    pub fn set_at(&self, line: usize, key: &'static str, new: Option<Item>) -> Result<(), Error> {
+        self.change_table_at(line, |table| comments::set(table, key, new))
+    }
+
     pub fn remove_table_at(&self, line: usize) -> Result<(), Error> {
         self.change_list_at(line, remove_table)
     }
@@ -86,7 +91,9 @@ impl ConfigEditor<'_> {
         self.change(|text| {
             let file = ConfigFile::parse(&self.path, text)?;
             let hook = file.hooks.iter().position(|hook| hook.line == line).map(|index| ("hook", index));
-            let include = file.includes.iter().position(|include| include.line == line).map(|index| ("include", index));
+            let includes = file.includes.iter().map(|include| (include.line, include.index));
+            let mut includes = includes.chain(file.packs.iter().map(|pack| (pack.line, pack.index)));
+            let include = includes.find(|(start, _)| *start == line).map(|(_, index)| ("include", index));
             let (key, index) = hook.or(include).ok_or_else(|| Error::ChangedMeanwhile(self.path.clone()))?;
             let mut document: DocumentMut = text.parse().map_err(|error| ConfigError::new(&self.path, None, error))?;
             let tables = document[key].as_array_of_tables_mut();

@@ -2,6 +2,7 @@
 
 use super::command::{self, HandlerOptions};
 use super::{HookLocation, Scope};
+use crate::packs;
 use std::sync::Arc;
 use std::time::Duration;
 use tenter_core::EventKind;
@@ -10,6 +11,7 @@ use tenter_core::config::{self, ConfigFile};
 use tenter_core::paths::ResolvedPath;
 use tenter_core::registration::PROGRAM;
 use tenter_host::internals::files;
+use tenter_host::internals::subscription::Kind;
 use tenter_host::{Entry, Layer, Options, Policy};
 
 /// Between the sum of the hooks' limits and the deadline, for compiling and for hooks added later.
@@ -57,6 +59,9 @@ impl HookLocation {
         let is_wanted = |row: &&EventRow| match row.registered {
             Registered::Always => true,
             Registered::Checkpoint if policy.may_withhold() || policy.entries().iter().any(withholds_elsewhere) => true,
+            Registered::Checkpoint if self.awaits_packs(policy) => true,
+            // `other` stands for events that come many times a second, and is registered only once it is wanted.
+            Registered::OnDemand if self.awaits_packs(policy) && row.kind != EventKind::Other => true,
             Registered::OnDemand | Registered::Checkpoint => {
                 policy.entries().iter().any(|entry| entry.needs_registration_for(self.agent.name, row.kind))
             }
@@ -67,15 +72,30 @@ impl HookLocation {
 
     /// The deadline that this event's hooks need, and that the agent will wait for.
     pub(crate) fn deadline(&self, policy: &Policy, kind: EventKind) -> Duration {
-        // A deadline that is committed with a project must not depend on one user's own hooks.
-        let counted =
-            policy.entries().iter().filter(|entry| self.scope == Scope::User || entry.layer == Layer::Project);
-        let needed = self.total_time_limit(counted, kind);
+        let counted = policy.entries().iter().filter(|entry| self.counts(entry.layer));
+        let mut needed = self.total_time_limit(counted.filter(|entry| !is_of_fetched_pack(entry)), kind);
+        let packs = self.fetched_packs(policy).max(self.awaits_packs(policy).into());
+        needed += packs::MAX_EVENT_TIME * packs as u32;
         let wanted = Options::DEADLINE.max(Duration::from_secs((needed + HEADROOM).as_secs()));
         match (self.setup().max_timeout)(kind) {
             Some(max_timeout) => wanted.min(max_timeout - command::margin(max_timeout)),
             None => wanted,
         }
+    }
+
+    /// What is committed with a project must not depend on one user's own hooks.
+    fn counts(&self, layer: Layer) -> bool {
+        self.scope != Scope::Project || layer == Layer::Project
+    }
+
+    fn fetched_packs(&self, policy: &Policy) -> usize {
+        let packs = policy.subscriptions().iter().filter(|subscription| subscription.kind == Kind::Pack);
+        packs.filter(|pack| self.counts(pack.layer)).count()
+    }
+
+    /// Whether hooks may come and change with nobody there to register again.
+    fn awaits_packs(&self, policy: &Policy) -> bool {
+        self.fetched_packs(policy) > 0
     }
 
     /// What those of `entries` that run for this event may take together.
@@ -106,4 +126,8 @@ impl HookLocation {
         let nearest = policy.project.levels().into_iter().take(self.depth + 1).filter_map(hint_in).next_back();
         nearest.map_or("Ask a maintainer of this project how to install it.".into(), |hint| hint.as_str().into())
     }
+}
+
+fn is_of_fetched_pack(entry: &Entry) -> bool {
+    entry.is_of_pack() && entry.subscription.is_some()
 }

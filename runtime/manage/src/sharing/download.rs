@@ -7,7 +7,7 @@ use tenter_host::internals::cache::MAX_FILE_BYTES;
 use tenter_host::internals::with_causes;
 
 /// For a manifest, a token or an error.
-const MAX_DOCUMENT_BYTES: u64 = 4 << 20;
+pub const MAX_DOCUMENT_BYTES: u64 = 4 << 20;
 
 pub async fn url(text: &str, progress: Progress<'_>) -> Result<Vec<u8>, String> {
     let url = Url::parse(text).map_err(|error| error.to_string())?;
@@ -15,17 +15,20 @@ pub async fn url(text: &str, progress: Progress<'_>) -> Result<Vec<u8>, String> 
     if !response.status().is_success() {
         return Err(format!("the server answered {}", response.status()));
     }
-    component(response, progress).await
+    at_most(MAX_FILE_BYTES, response, progress).await
 }
 
-pub async fn component(response: Response, progress: Progress<'_>) -> Result<Vec<u8>, String> {
-    let bytes = read(response, MAX_FILE_BYTES, progress).await?;
-    bytes.ok_or_else(|| format!("it is larger than the {} MiB that a component may be", MAX_FILE_BYTES >> 20))
+pub async fn at_most(limit: u64, response: Response, progress: Progress<'_>) -> Result<Vec<u8>, String> {
+    read(response, limit, progress).await?.ok_or_else(|| too_large(limit))
+}
+
+pub fn too_large(limit: u64) -> String {
+    format!("it is larger than the limit of {} MiB", limit >> 20)
 }
 
 pub async fn document(response: Response) -> Result<Vec<u8>, String> {
     let bytes = read(response, MAX_DOCUMENT_BYTES, &|_, _| {}).await?;
-    bytes.ok_or_else(|| format!("the registry's answer is larger than {} MiB", MAX_DOCUMENT_BYTES >> 20))
+    bytes.ok_or_else(|| format!("the server's answer is larger than {} MiB", MAX_DOCUMENT_BYTES >> 20))
 }
 
 /// `None` if it is larger than `limit`.

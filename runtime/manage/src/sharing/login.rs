@@ -1,19 +1,16 @@
 //! Getting into a registry: Docker's credentials, and the answer to a `WWW-Authenticate` challenge.
 
 use super::download;
-use super::transport::{self, Credentials, Request};
+use super::transport::{self, Credentials, FORM_TYPE, Request};
 use docker_credential::{CredentialRetrievalError as NoCredential, DockerCredential};
 use reqwest::header::WWW_AUTHENTICATE;
-use reqwest::{Response, StatusCode, Url};
+use reqwest::{Method, Response, StatusCode, Url};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::env;
 use std::fs::File;
 use std::io::BufReader;
 use std::path::PathBuf;
-
-/// The user name that registries with identity tokens expect.
-const TOKEN_USER: &str = "00000000-0000-0000-0000-000000000000";
 
 pub fn docker_credentials(host: &str) -> Result<Option<Credentials>, String> {
     // Docker files its own hub under this name.
@@ -23,9 +20,7 @@ pub fn docker_credentials(host: &str) -> Result<Option<Credentials>, String> {
     let Some(config) = folder.and_then(|folder| File::open(folder.join("config.json")).ok()) else { return Ok(None) };
     match docker_credential::get_credential_from_reader(BufReader::new(config), server) {
         Ok(DockerCredential::UsernamePassword(user, password)) => Ok(Some(Credentials::Password { user, password })),
-        Ok(DockerCredential::IdentityToken(token)) => {
-            Ok(Some(Credentials::Password { user: TOKEN_USER.into(), password: token }))
-        }
+        Ok(DockerCredential::IdentityToken(token)) => Ok(Some(Credentials::RefreshToken(token))),
         Err(NoCredential::CredentialDecodingError) => {
             Err(format!("your Docker credentials cannot be read. Run `docker login {host}`"))
         }
@@ -43,9 +38,17 @@ pub async fn answer(refusal: &Response, own: Option<&Credentials>, scope: &str) 
     let realm = challenge.get("realm").and_then(|realm| Url::parse(realm).ok());
     let mut realm = realm.ok_or("the registry names no valid place to log in")?;
     transport::check_step(refusal.url(), &realm).map_err(|why| format!("the registry's login is not safe: {why}"))?;
-    realm.query_pairs_mut().append_pair("scope", scope).extend_pairs(challenge.get_key_value("service"));
+    let mut wanted = vec![("scope", scope)];
+    wanted.extend(challenge.get("service").map(|service| ("service", service.as_str())));
 
-    let response = Request::get(realm.clone()).send(own.map(|own| (&realm, own))).await?;
+    let response = if let Some(Credentials::RefreshToken(token)) = own {
+        wanted.extend([("grant_type", "refresh_token"), ("refresh_token", token), ("client_id", "tenter")]);
+        let form = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(wanted).finish();
+        Request { method: Method::POST, url: realm, media_type: FORM_TYPE, body: Some(form.into()) }.send(None).await?
+    } else {
+        realm.query_pairs_mut().extend_pairs(wanted);
+        Request::get(realm.clone()).send(own.map(|own| (&realm, own))).await?
+    };
     match response.status() {
         StatusCode::OK => {}
         StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => return Ok(None),

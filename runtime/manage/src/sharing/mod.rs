@@ -1,18 +1,23 @@
-//! Components that come from elsewhere. Nothing here is called while an event is handled.
+//! Registries, signatures, and components that come from elsewhere. Nothing here is called while an event is handled.
 //!
 //! A fetched component is kept under its SHA-256, which is also what an entry's `digest` pins.
 
-mod download;
+pub(crate) mod artifact;
+pub(crate) mod component;
+pub(crate) mod cosign;
+pub(crate) mod download;
+mod keys;
 mod login;
-mod registry;
-mod transport;
+pub(crate) mod registry;
+pub(crate) mod transport;
 
-pub use registry::publish;
+pub use artifact::Artifact;
+pub use keys::SigningKey;
 
 use crate::Error;
 use crate::inspect::Inspection;
 use std::time::Duration;
-use tenter_core::config::{Digest, Grant, Source};
+use tenter_core::config::{Digest, Grant, OCI_SCHEME, Source};
 use tenter_host::internals::cache::MAX_FILE_BYTES;
 use tenter_host::internals::{files, hash};
 use tenter_host::{Entry, Folders};
@@ -35,8 +40,8 @@ pub struct Fetched {
 pub async fn fetch(place: &str, pin: Option<&Digest>, progress: Progress<'_>) -> Result<Fetched, Error> {
     let failed = |cause| Error::Fetch { place: place.into(), cause };
     let is_remote = Source::is_remote(place);
-    let bytes = if let Some(reference) = place.strip_prefix("oci://") {
-        registry::pull(reference, pin, progress).await.map_err(failed)?
+    let bytes = if place.starts_with(OCI_SCHEME) {
+        component::pull(place, pin, progress).await.map_err(failed)?
     } else if is_remote {
         download::url(place, progress).await.map_err(failed)?
     } else {
@@ -49,12 +54,7 @@ pub async fn fetch(place: &str, pin: Option<&Digest>, progress: Progress<'_>) ->
     {
         return Err(Error::DigestMismatch { place: place.into(), digest: pin.to_string() });
     }
-    let inspection =
-        Inspection::of_bytes(&bytes).map_err(|failure| Error::NotAComponent { place: place.into(), failure })?;
-    if !inspection.problems.is_empty() {
-        return Err(Error::UnusableComponent { place: place.into(), problems: inspection.problems });
-    }
-    Ok(Fetched { inspection, bytes, is_remote })
+    Ok(Fetched { inspection: Inspection::of_usable(&bytes, place)?, bytes, is_remote })
 }
 
 impl Fetched {

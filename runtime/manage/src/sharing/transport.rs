@@ -5,20 +5,30 @@
 
 use super::{CONNECT_TIME, STALL_TIME};
 use bytes::Bytes;
-use reqwest::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, LOCATION};
-use reqwest::{Client, Method, Response, StatusCode, Url, redirect};
+use reqwest::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, LOCATION, RETRY_AFTER};
+use reqwest::{Client, ClientBuilder, Method, Response, StatusCode, Url, redirect};
 use std::time::Duration;
 use tenter_host::internals::{choose_tls_provider, with_causes};
 use url::Host;
 
+/// A form holds credentials, and so stays with its origin.
+pub const FORM_TYPE: &str = "application/x-www-form-urlencoded";
 const MAX_REDIRECTS: usize = 10;
 /// Bytes a second. An upload that is slower than this is taken to have stalled.
 const SLOWEST_UPLOAD: u64 = 8 << 10;
+const MAX_RETRIES: u32 = 3;
+/// A server that asks for more patience than this is left until the next time.
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
 #[derive(Clone)]
 pub enum Credentials {
-    Password { user: String, password: String },
+    Password {
+        user: String,
+        password: String,
+    },
     Token(String),
+    /// What Docker calls an identity token. Only a login service takes it.
+    RefreshToken(String),
 }
 
 pub struct Request {
@@ -57,6 +67,37 @@ pub fn location(response: &Response) -> Result<Url, String> {
     Ok(next)
 }
 
+/// How long to wait before asking again, if the server is only busy. `retries` are those so far.
+pub fn pause_for(response: &Response, retries: u32) -> Option<Duration> {
+    let header = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok());
+    let asked = header.and_then(|text| {
+        let date = || jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text).ok();
+        let until = |date: jiff::Timestamp| date.duration_since(jiff::Timestamp::now()).try_into().unwrap_or_default();
+        text.parse().map(Duration::from_secs).ok().or_else(|| date().map(until))
+    });
+    let pause = match response.status() {
+        StatusCode::TOO_MANY_REQUESTS => asked.unwrap_or(Duration::from_secs(1 << retries)),
+        StatusCode::SERVICE_UNAVAILABLE => asked?,
+        _ => return None,
+    };
+    (retries < MAX_RETRIES && pause <= LONGEST_PAUSE).then_some(pause)
+}
+
+/// For requests to `url`. It follows no redirect.
+pub fn client_for(url: &Url) -> ClientBuilder {
+    choose_tls_provider();
+    let mut client = Client::builder().redirect(redirect::Policy::none()).connect_timeout(CONNECT_TIME);
+    client = client.user_agent(concat!("tenter/", env!("CARGO_PKG_VERSION")));
+    if is_loopback(url) {
+        client = client.no_proxy();
+    }
+    if url.scheme() == "http" {
+        // The system need not have any certificates.
+        client = client.tls_certs_only([]);
+    }
+    client
+}
+
 impl Request {
     pub fn get(url: Url) -> Self {
         Self { method: Method::GET, url, media_type: "*/*", body: None }
@@ -64,6 +105,16 @@ impl Request {
 
     /// `credentials` go only to the origin of the URL that is given with them.
     pub async fn send(&self, credentials: Option<(&Url, &Credentials)>) -> Result<Response, String> {
+        let mut retries = 0;
+        loop {
+            let response = self.send_and_follow(credentials).await?;
+            let Some(pause) = pause_for(&response, retries) else { return Ok(response) };
+            tokio::time::sleep(pause).await;
+            retries += 1;
+        }
+    }
+
+    async fn send_and_follow(&self, credentials: Option<(&Url, &Credentials)>) -> Result<Response, String> {
         check_step(&self.url, &self.url)?;
         let mut url = self.url.clone();
         for _ in 0..=MAX_REDIRECTS {
@@ -76,21 +127,15 @@ impl Request {
                 _ => return Ok(response),
             }
             url = location(&response)?;
+            if self.media_type == FORM_TYPE && url.origin() != self.url.origin() {
+                return Err("the registry's login leads to another server".into());
+            }
         }
         Err("it is redirected too many times".into())
     }
 
     async fn send_to(&self, url: Url, credentials: Option<&Credentials>) -> reqwest::Result<Response> {
-        choose_tls_provider();
-        let mut client = Client::builder().redirect(redirect::Policy::none()).connect_timeout(CONNECT_TIME);
-        client = client.user_agent(concat!("tenter/", env!("CARGO_PKG_VERSION")));
-        if is_loopback(&url) {
-            client = client.no_proxy();
-        }
-        if url.scheme() == "http" {
-            // The system need not have any certificates.
-            client = client.tls_certs_only([]);
-        }
+        let client = client_for(&url);
         // The client's limit on reading also runs while it sends.
         let upload_time = Duration::from_secs(self.body.as_ref().map_or(0, Bytes::len) as u64 / SLOWEST_UPLOAD);
         let request = client.read_timeout(STALL_TIME + upload_time).build()?.request(self.method.clone(), url);
@@ -103,7 +148,7 @@ impl Request {
         let request = match credentials {
             Some(Credentials::Password { user, password }) => request.basic_auth(user, Some(password)),
             Some(Credentials::Token(token)) => request.bearer_auth(token),
-            None => request,
+            Some(Credentials::RefreshToken(_)) | None => request,
         };
         request.send().await
     }

@@ -27,6 +27,7 @@ impl Stored {
         let own = [
             (&folders.cache, "compiled hooks"),
             (&folders.components, "fetched components"),
+            (&folders.packs, "fetched packs"),
             (&folders.state, "hooks' state"),
             (&folders.journal, "the journal and recordings"),
             (&folders.trust, "your approvals"),

@@ -1,7 +1,7 @@
 //! `tenter hooks add`
 
 use super::place::Place;
-use crate::commands::{compile, inspect, sharing};
+use crate::commands::{compile, inspect, pull};
 use crate::print::{self, say};
 use crate::workspace::Workspace;
 use anyhow::{Context, Result, anyhow, ensure};
@@ -88,7 +88,7 @@ pub fn run(arguments: &Args) -> Result<()> {
     if let Some(file) = &js {
         std::fs::metadata(file.to_os()).with_context(|| format!("could not read {file}"))?;
     }
-    let component = wasm.as_ref().map(|place| sharing::fetch(place.as_str(), None)).transpose()?;
+    let component = wasm.as_ref().map(|place| pull::fetch(place.as_str(), None)).transpose()?;
     let manifest = if let Some(component) = &component {
         component.inspection.manifest.clone()
     } else if let Some(name) = builtin {

@@ -5,10 +5,11 @@ mod list;
 mod place;
 mod test;
 mod update;
+mod update_pack;
 
 use crate::print::{plain, say};
 use crate::workspace::Workspace;
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use std::process::ExitCode;
 use std::sync::Arc;
 use tenter_core::paths::AbsolutePath;
@@ -24,7 +25,7 @@ pub enum Command {
     },
     /// Add a hook to your own config, or to the project's
     Add(Box<add::Args>),
-    /// Move pins to what their places hold now
+    /// Move pins to what their places hold now, and review versions that ask for more
     Update(update::Args),
     /// Turn a hook on
     Enable(Target),
@@ -94,6 +95,13 @@ impl Target {
             Change::Disable => Some(false),
             Change::Remove => None,
         };
+        ensure!(
+            !entry.is_of_pack(),
+            "`{}` comes with a pack. Change it there, or change the pack's include at {}:{}",
+            self.name,
+            entry.hook.file,
+            entry.hook.line
+        );
         if let Some(id) = entry.hook.editable_id() {
             edit::change_airmouse_entry(&AbsolutePath::from_text(file), id, enabled)?;
         } else if let Some(enabled) = enabled {

@@ -1,22 +1,24 @@
 //! `tenter hooks update`
 
 use super::place::Place;
-use crate::commands::{compile, sharing};
+use crate::commands::{compile, pull};
 use crate::print::{self, BOLD, WARN, plain, say, styled};
 use crate::process::executor::block_on;
 use crate::workspace::Workspace;
 use anyhow::{Result, ensure};
 use serde_json::json;
 use std::path::PathBuf;
+use std::sync::Arc;
 use tenter_core::config::Grant;
 use tenter_host::Entry;
+use tenter_host::internals::Subscription;
 use tenter_host::trust::TrustStatus;
 use tenter_manage::edit;
 use tenter_manage::sharing::Fetched;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// [default: every hook that has a digest]
+    /// [default: every hook and pack that has a digest or a key]
     name: Option<String>,
     /// Take it from here from now on, such as a newer tag
     #[arg(long, value_name = "PLACE", requires = "name")]
@@ -32,7 +34,21 @@ pub fn run(arguments: &Args) -> Result<()> {
     let is_meant = |entry: &Entry| arguments.name.as_ref().is_none_or(|name| *name == entry.hook.name);
     let pinned: Vec<_> =
         workspace.policy.entries().iter().filter(|entry| entry.hook.digest.is_some() && is_meant(entry)).collect();
-    ensure!(!pinned.is_empty(), "there is no such hook with a `digest` here; see `tenter hooks list`");
+    let pinned = Vec::from_iter(pinned.into_iter().filter(|entry| !entry.is_of_pack()));
+    let is_named =
+        |subscription: &&Arc<Subscription>| arguments.name.as_ref().is_none_or(|name| *name == subscription.name);
+    let subscriptions = Vec::from_iter(workspace.policy.subscriptions().iter().filter(is_named));
+    ensure!(
+        !pinned.is_empty() || !subscriptions.is_empty(),
+        "there is no such hook or pack with a `digest` or a `key` here; see `tenter hooks list`"
+    );
+    ensure!(
+        arguments.wasm.is_none() || !pinned.is_empty(),
+        "--wasm is for a hook with a `digest`; edit this entry by hand"
+    );
+    for subscription in subscriptions {
+        super::update_pack::run(&workspace, subscription, arguments.yes)?;
+    }
     for entry in pinned {
         update(&workspace, entry, arguments)?;
     }
@@ -47,7 +63,7 @@ fn update(workspace: &Workspace, entry: &Entry, arguments: &Args) -> Result<()> 
     let new_place = arguments.wasm.as_deref().map(|place| Place::from_argument(workspace, place));
     let code_file = entry.code_file(folders.home.as_deref());
     let place = new_place.as_ref().map(Place::as_str).or(hook.source.remote()).or(code_file.as_deref());
-    let new = sharing::fetch(place.unwrap_or_default(), None)?;
+    let new = pull::fetch(place.unwrap_or_default(), None)?;
     if Some(new.digest()) == hook.digest && new_place.is_none() {
         say!("`{}` is up to date.", hook.name);
         return Ok(new.keep(folders)?);

@@ -73,6 +73,23 @@ pub fn run(arguments: &Args) -> Result<ExitCode> {
     Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
+/// Runs and shows every case of these files, which are below `folder`.
+pub fn all_pass(workspace: &Workspace, case_files: &[AbsolutePath], folder: &AbsolutePath) -> Result<bool> {
+    let start = Instant::now();
+    let mut results = Vec::new();
+    for file in case_files {
+        let mut of_file = block_on(cases::run(&workspace.runtime, &CaseFile::load(file)?, None, ""))??;
+        for result in &mut of_file {
+            result.file = paths::relative(file, folder).into();
+        }
+        report::show_file(&of_file);
+        results.append(&mut of_file);
+    }
+    let failed = results.iter().filter(|result| !result.mismatches.is_empty()).count();
+    report::show_summary(results.len() - failed, failed, start.elapsed());
+    Ok(failed == 0)
+}
+
 /// A pass on a component that is older than its source says nothing about the source.
 fn fail_on_old_components(workspace: &Workspace, results: &mut [CaseResult], here: &AbsolutePath) {
     let components: BTreeSet<_> = results.iter().flat_map(|result| result.components.clone()).collect();

@@ -11,6 +11,11 @@ pub fn machine_folder() -> AbsolutePath {
     AbsolutePath::from_text("/etc/tenter")
 }
 
+/// Where the machine's packs are kept, for all users.
+pub fn machine_packs_folder() -> AbsolutePath {
+    AbsolutePath::from_text("/var/lib/tenter/packs")
+}
+
 /// The numbers of the user and the group.
 pub fn ids() -> (u32, u32) {
     (rustix::process::getuid().as_raw(), rustix::process::getgid().as_raw())

@@ -15,6 +15,11 @@ pub fn machine_folder() -> AbsolutePath {
     program_files().join("tenter")
 }
 
+/// Where the machine's packs are kept, for all users.
+pub fn machine_packs_folder() -> AbsolutePath {
+    machine_folder().join("packs")
+}
+
 /// For scripts that ask. Windows has no such numbers, and these are an ordinary user's elsewhere.
 pub fn ids() -> (u32, u32) {
     (1000, 1000)

@@ -82,7 +82,8 @@ impl Approvals {
             .entries()
             .iter()
             .filter(|entry| entry.layer == Layer::Project && entry.hook.enabled && entry.hook.is_bare());
-        bare.map(|entry| &**entry).filter(move |entry| self.of(entry).is_none() && is_beside_approved(entry))
+        bare.map(|entry| &**entry)
+            .filter(move |entry| entry.subscription.is_none() && self.of(entry).is_none() && is_beside_approved(entry))
     }
 
     /// The guards that were approved for a file of this policy, and that no longer stand in it.
@@ -186,8 +187,11 @@ impl Approved {
         let file = project.root.locate(&self.file, None);
         let is_broken = policy.broken().iter().any(|(layer, _)| *layer == Layer::Project);
         // One that needs approval is held back when it changes, and that is said then.
-        let is_kept =
-            |entry: &Entry| !entry.hook.is_bare() || without_tuning(&self.entry) == without_tuning(entry.canonical());
+        let is_kept = |entry: &Entry| {
+            !entry.hook.is_bare()
+                || entry.subscription.is_some()
+                || without_tuning(&self.entry) == without_tuning(entry.canonical())
+        };
         let stands =
             |entry: &Entry| entry.hook.file == *file && self.is_for(entry) && entry.hook.enabled && is_kept(entry);
         // An administrator's entry is theirs to take away.

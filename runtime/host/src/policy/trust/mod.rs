@@ -142,5 +142,6 @@ impl TrustChecker {
 /// A missing file counts as inside, so that a guard that has lost its file fails and is not skipped.
 fn is_bare(entry: &Entry, home: Option<&str>) -> bool {
     entry.hook.is_bare()
+        && entry.subscription.is_none()
         && entry.code_file(home).is_none_or(|file| links::resolve(&file).is_within(&entry.project.root))
 }

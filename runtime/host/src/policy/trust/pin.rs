@@ -41,7 +41,16 @@ impl Pin {
 
     pub(crate) fn of(entry: &Entry, home: Option<&str>, cache: &Cache) -> Result<Self, Error> {
         let code = entry.code_file(home).map(|path| digest_of(&path, cache)).transpose()?.flatten();
-        let mut files = BTreeMap::from_iter(entry.code_file(home).map(|path| name_of(entry, &path)).zip(code.clone()));
+        let mut files = BTreeMap::new();
+        match &entry.subscription {
+            // Its keys vouch for each new version of its code.
+            Some(subscription) => {
+                for key in &subscription.key_files {
+                    files.extend(digest_of(key, cache)?.map(|digest| (name_of(entry, key), digest)));
+                }
+            }
+            None => files.extend(entry.code_file(home).map(|path| name_of(entry, &path)).zip(code.clone())),
+        }
         let named = entry.named_files(home)?;
         // Installed programs change with every upgrade, and are not the project's doing.
         for path in named.paths.iter().filter(|path| paths::is_within(path, &entry.project.root)) {

@@ -79,8 +79,9 @@ impl Code {
     /// An entry's own file, or the fetched one, held to the entry's digest.
     fn of_wasm_entry(entry: &Entry, folders: &Folders, cache: &Cache) -> Result<Self, Failure> {
         let own_file = entry.code_file(folders.home.as_deref());
+        let not_fetched = || Failure::new("has not been fetched, or its copy is damaged", "Run `tenter pull`");
         let Some(pinned) = &entry.hook.digest else {
-            return Self::of_file(own_file.expect("a remote `wasm` needs a `digest`"), cache);
+            return Self::of_file(own_file.ok_or_else(not_fetched)?, cache);
         };
         if let Some(file) = own_file {
             let code = Self::of_file(file, cache)?;
@@ -92,7 +93,7 @@ impl Code {
         }
         match folders.component_file(pinned).map(|file| Self::of_file(file, cache)) {
             Some(Ok(code)) if code.digest() == pinned.hex() => Ok(code),
-            _ => Err(Failure::new("has not been fetched, or its copy is damaged", "Run `tenter pull`")),
+            _ => Err(not_fetched()),
         }
     }
 

@@ -2,8 +2,9 @@
 
 use super::{Allowed, StoppedCall};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::fmt;
-use tenter_core::config::Need;
+use tenter_core::config::{Digest, Need};
 use tenter_core::decide::{Answer, Failure};
 use tenter_core::{EventKind, Verdict};
 
@@ -29,6 +30,9 @@ pub struct Record {
     pub verdict: Verdict,
     pub micros: u64,
     pub hooks: Vec<Run>,
+    /// The version in force of each fetched pack, and of each component that follows a tag, by its name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub packs: BTreeMap<String, Digest>,
 }
 
 /// One hook's part in an event. tenter's own decisions stand under its own name.
