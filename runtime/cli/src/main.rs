@@ -13,8 +13,8 @@ mod workspace;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use commands::{
-    adopt, allow, build, compile, doctor, explain, grant, hook, hooks, init, inspect, install, log, manual, mcp, new,
-    publish, pull, replay, test, trust, uninstall, wrap,
+    adopt, allow, background, build, compile, doctor, explain, export, grant, hook, hooks, init, inspect, install, log,
+    manual, mcp, new, publish, pull, replay, report, test, trust, uninstall, wrap,
 };
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -55,6 +55,10 @@ enum Command {
     Inspect(inspect::Args),
     /// Show what happened
     Log(log::Args),
+    /// Count what each hook and rule has done, and what observers would have
+    Report(report::Args),
+    /// Send the journal to an OpenTelemetry collector, from where it last stopped
+    Export(export::Args),
     /// Show why a call was denied, and each way out
     Explain(explain::Args),
     /// Let a call that was denied through, once or always
@@ -85,6 +89,8 @@ enum Command {
     Man { folder: PathBuf },
     #[command(hide = true)]
     CompileWorker { entry: Option<String> },
+    #[command(hide = true)]
+    Background { task: workspace::background::Task },
 }
 
 fn main() -> ExitCode {
@@ -118,6 +124,9 @@ fn run_command() -> ExitCode {
         Command::Grant(arguments) => grant::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
         Command::Log(arguments) => log::run(&arguments),
+        Command::Report(arguments) => report::run(&arguments),
+        Command::Export(arguments) => export::run(&arguments),
+        Command::Background { task } => background::run(task),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Allow(arguments) => allow::run(&arguments),
         Command::Ui(arguments) => ui::run(&arguments),

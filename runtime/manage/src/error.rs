@@ -48,6 +48,8 @@ pub enum Error {
     #[error("{place} cannot be used. {}", .problems.join(" "))]
     UnusableComponent { place: String, problems: Vec<String> },
 
+    #[error("could not export to {url}: {cause}. The records stay in the journal, for the next time")]
+    Export { url: String, cause: String },
     #[error("the pack does not load: {0}")]
     BadPack(ConfigError),
     #[error("the pack cannot be used: {0}")]

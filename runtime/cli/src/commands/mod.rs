@@ -2,10 +2,12 @@
 
 pub mod adopt;
 pub mod allow;
+pub mod background;
 pub mod build;
 pub mod compile;
 pub mod doctor;
 pub mod explain;
+pub mod export;
 pub mod grant;
 pub mod hook;
 pub mod hooks;
@@ -20,6 +22,7 @@ pub mod new;
 pub mod publish;
 pub mod pull;
 pub mod replay;
+pub mod report;
 pub mod test;
 pub mod trust;
 pub mod uninstall;

@@ -1,6 +1,7 @@
 //! What nearly every command starts from: the project, the hooks that apply in it, and a runtime to run them.
 
 pub mod approvals;
+pub mod background;
 mod config_files;
 mod locating;
 

@@ -2,6 +2,7 @@
 
 mod digest;
 mod exception;
+mod export;
 mod grant;
 mod hook;
 mod include;
@@ -19,6 +20,7 @@ pub use crate::decide::OnError;
 pub use crate::parse::{ConfigError, parse_settings, parse_toml, parse_word};
 pub use digest::Digest;
 pub use exception::{Exception, SubjectKind};
+pub use export::{Content, Export, HeaderValue, is_loopback};
 pub use grant::{Effect, Grant, Origin, RuledOut, Template};
 pub use hook::{Filter, Hook, Mode, Source};
 pub use include::Include;
@@ -44,6 +46,7 @@ pub struct ConfigFile {
     pub record: bool,
     /// What someone without tenter is told to do. `tenter install` writes it into a project's registrations.
     pub install_hint: Option<InstallHint>,
+    pub export: Option<Export>,
     pub hooks: Vec<Hook>,
     pub includes: Vec<Include>,
     pub packs: Vec<PackInclude>,

@@ -3,7 +3,7 @@
 use super::pack::OCI_SCHEME;
 use super::written_include::{Included, WrittenInclude};
 use super::{
-    ConfigError, ConfigFile, Digest, Exception, Filter, Grant, Hook, InstallHint, Keys, Limits, Mode, OnError,
+    ConfigError, ConfigFile, Digest, Exception, Export, Filter, Grant, Hook, InstallHint, Keys, Limits, Mode, OnError,
     Projects, Source,
 };
 use crate::dialects::{self, Dialect, Launch, Native, Stdout};
@@ -22,6 +22,7 @@ pub(super) struct File {
     #[serde(default)]
     record: bool,
     install_hint: Option<InstallHint>,
+    export: Option<Export>,
     #[serde(default)]
     hook: Vec<Spanned<Entry>>,
     #[serde(default)]
@@ -87,8 +88,13 @@ impl File {
             hooks.push(entry.check(path, line).map_err(|message| error_at(line, message))?);
         }
 
-        let mut file =
-            ConfigFile { record: self.record, install_hint: self.install_hint, hooks, ..ConfigFile::default() };
+        let mut file = ConfigFile {
+            record: self.record,
+            install_hint: self.install_hint,
+            export: self.export,
+            hooks,
+            ..ConfigFile::default()
+        };
         let mut lines = Lines::new(text);
         for (index, entry) in self.include.into_iter().enumerate() {
             let line = lines.at(entry.span().start);

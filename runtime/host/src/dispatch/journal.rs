@@ -57,6 +57,7 @@ fn record_of(report: &Report, policy: &Policy, elapsed: Duration) -> Record {
     Record {
         packs: policy.subscriptions().iter().filter_map(|pack| version_of(pack)).collect(),
         version: 1,
+        number: None,
         id: report.id.clone(),
         time: jiff::Timestamp::now(),
         agent: field(&event.agent),

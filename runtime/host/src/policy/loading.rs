@@ -104,6 +104,12 @@ impl Policy {
             }
             _ => self.records |= file.record,
         }
+        match file.export {
+            Some(_) if layer == Layer::Project => self
+                .warnings
+                .push(format!("{path}: `[export]` is ignored; only the machine's and the user's config have one")),
+            export => self.exports.extend(export.map(|export| (path.clone(), export))),
+        }
         for (index, hook) in file.hooks.into_iter().enumerate() {
             match self.follow_tag(layer, &hook) {
                 Ok(subscription) => {

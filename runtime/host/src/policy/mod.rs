@@ -31,7 +31,7 @@ use std::sync::{Arc, OnceLock};
 use subscription::{Stores, Subscription};
 use tenter_core::EventKind;
 use tenter_core::agents::Agent;
-use tenter_core::config::{self, ConfigError, Hook, Projects};
+use tenter_core::config::{self, ConfigError, Export, Hook, Projects};
 use tenter_core::paths::{self, AbsolutePath, ResolvedPath};
 
 /// The loaded config of one project.
@@ -45,6 +45,8 @@ pub struct Policy {
     warnings: Vec<String>,
     /// Keep each event whole, for replay.
     pub(crate) records: bool,
+    /// Each with the file that it is in.
+    exports: Vec<(AbsolutePath, Export)>,
     broken: Vec<(Layer, ConfigError)>,
     /// Every config file that was looked for.
     files: Vec<AbsolutePath>,
@@ -82,6 +84,7 @@ impl Policy {
             entries: Vec::new(),
             warnings: Vec::new(),
             records: false,
+            exports: Vec::new(),
             broken: Vec::new(),
             files: Vec::new(),
             plugins: Vec::new(),
@@ -237,6 +240,11 @@ impl Policy {
     /// The dialect and id of each `plugin` include, whether it loads or not.
     pub fn plugins(&self) -> &[(&'static str, String)] {
         &self.plugins
+    }
+
+    /// Where the machine's and the user's config send the journal, each with its config file.
+    pub fn exports(&self) -> &[(AbsolutePath, Export)] {
+        &self.exports
     }
 
     /// The packs that come from a registry, and the components that follow a tag.

@@ -167,7 +167,7 @@ pub(super) fn check_file(root: &AbsolutePath, path: &AbsolutePath, file: &Config
     let is_inside = |named: &str| {
         !named.starts_with(['/', '~']) && paths::is_within(&path.parent().locate(named, None).normalize(), root)
     };
-    if file.record || file.install_hint.is_some() {
+    if file.record || file.export.is_some() || file.install_hint.is_some() {
         return refuse(None, "a pack has only hooks and includes; move the rest to the config that includes it");
     }
     if let Some(pack) = file.packs.first() {

@@ -10,7 +10,7 @@ use oci_client::manifest::{OCI_IMAGE_MEDIA_TYPE, OciDescriptor, OciImageIndex, O
 use reqwest::{Method, Response, StatusCode, Url};
 use serde_json::{Value, json};
 use sha2::{Digest as _, Sha512};
-use tenter_core::config::{Digest, OCI_SCHEME};
+use tenter_core::config::{Digest, OCI_SCHEME, is_loopback};
 use tenter_core::text;
 use tenter_host::internals::hash;
 
@@ -52,7 +52,7 @@ impl Registry {
         let image: Reference = reference.trim_start_matches(OCI_SCHEME).parse().map_err(|error| invalid(&error))?;
         let host = image.resolve_registry();
         let base = |scheme| Url::parse(&format!("{scheme}://{host}/v2/{}/", image.repository()));
-        let is_local = base("http").is_ok_and(|url| transport::is_loopback(&url));
+        let is_local = base("http").is_ok_and(|url| is_loopback(&url));
         Ok(Self {
             base: base(if is_local { "http" } else { "https" }).map_err(|error| invalid(&error))?,
             scope: format!("repository:{}:{actions}", image.repository()),

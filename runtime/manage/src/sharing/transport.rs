@@ -8,8 +8,8 @@ use bytes::Bytes;
 use reqwest::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, LOCATION, RETRY_AFTER};
 use reqwest::{Client, ClientBuilder, Method, Response, StatusCode, Url, redirect};
 use std::time::Duration;
+use tenter_core::config::is_loopback;
 use tenter_host::internals::{choose_tls_provider, with_causes};
-use url::Host;
 
 /// A form holds credentials, and so stays with its origin.
 pub const FORM_TYPE: &str = "application/x-www-form-urlencoded";
@@ -37,15 +37,6 @@ pub struct Request {
     /// Of the body, or else those that are accepted.
     pub media_type: &'static str,
     pub body: Option<Bytes>,
-}
-
-pub fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
 }
 
 /// Whether a server at `from` may send tenter on to `to`. One elsewhere may not name plain HTTP, even on this machine.

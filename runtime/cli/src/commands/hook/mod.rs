@@ -19,7 +19,7 @@ mod plugins;
 pub use args::Args;
 
 use crate::process::{executor, last_resort};
-use crate::workspace::{self, Workspace};
+use crate::workspace::{self, Workspace, background};
 use anyhow::Result;
 use std::panic::{self, AssertUnwindSafe};
 use std::process::{Command, Stdio};
@@ -29,6 +29,7 @@ use tenter_core::{Event, EventKind, Phase};
 use tenter_host::internals::process;
 use tenter_host::{Options, Policy, Report};
 use tenter_manage::doctor::self_test;
+use tenter_manage::packs;
 
 /// The runtime keeps the deadline itself, and gives a better reply than the last resort. It has this long to do so.
 const GRACE: Duration = Duration::from_millis(300);
@@ -57,7 +58,7 @@ fn handle_event(arguments: &Args, expected: &Event) -> ! {
     }
 
     // 2. Load the config.
-    let workspace = match open_workspace(arguments) {
+    let workspace = match open_workspace(arguments, blank.kind) {
         Ok(workspace) => workspace,
         Err(error) => reply_with_error(blank, &error),
     };
@@ -86,9 +87,14 @@ fn handle_event(arguments: &Args, expected: &Event) -> ! {
         Ok(executor) => executor,
         Err(error) => reply_with_error(blank, &error.into()),
     };
-    let news = plugins::take_over_again(&workspace, event.kind);
+    let is_start = matches!(event.kind, EventKind::SessionStart | EventKind::SessionResume);
+    let mut news = plugins::take_over_again(&workspace, event.kind);
+    if is_start {
+        news.extend(packs::waiting_notices(policy));
+    }
     let report = executor.block_on(run_hooks(arguments, &workspace, event, &news));
-    if matches!(report.event.kind, EventKind::SessionStart | EventKind::SessionResume) {
+    let is_updating = (is_start || report.event.kind == EventKind::SessionEnd) && workspace.update_and_export();
+    if is_start && !is_updating {
         compile_in_background(&workspace);
     }
 
@@ -96,10 +102,14 @@ fn handle_event(arguments: &Args, expected: &Event) -> ! {
     last_resort::reply_and_exit(&encode_with_news(&report, &news))
 }
 
-fn open_workspace(arguments: &Args) -> Result<Workspace> {
+fn open_workspace(arguments: &Args, kind: EventKind) -> Result<Workspace> {
     let project = workspace::project_of(arguments.agent)?;
     let options = Options { deadline: arguments.deadline(), ..workspace::default_options(&project)? };
-    Ok(Workspace::open(project, options))
+    let mut workspace = Workspace::open(project, options);
+    if !arguments.is_second_process && !matches!(kind, EventKind::SessionEnd | EventKind::Cancel) {
+        workspace.fetch_missing(background::LONGEST_WAIT.min(arguments.deadline() / 2));
+    }
+    Ok(workspace)
 }
 
 async fn run_hooks(arguments: &Args, workspace: &Workspace, event: Event, news: &[String]) -> Report {

@@ -40,7 +40,9 @@ pub struct Args {
 pub fn run(arguments: &Args) -> Result<ExitCode> {
     let project = workspace::project_of(&mcp::AGENT)?;
     let options = Options { pooled: true, ..workspace::default_options(&project)? };
-    let workspace = Workspace::open(project, options);
+    let mut workspace = Workspace::open(project, options);
+    workspace.fetch_missing(workspace::background::LONGEST_WAIT);
+    workspace.update_and_export();
     block_on(async {
         let code = serve(workspace, arguments).await?;
         // Hooks that are still running would panic if the executor were shut down under them.

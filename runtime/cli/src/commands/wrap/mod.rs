@@ -46,7 +46,9 @@ struct Wrapper {
 
 pub fn run(arguments: &Args) -> Result<ExitCode> {
     let observed = Arc::new(Semaphore::new(MAX_OBSERVED as usize));
-    let wrapper = Wrapper { workspace: Arc::new(Workspace::here()?), session_id: child::session_id(), observed };
+    let mut workspace = Workspace::here()?;
+    workspace.fetch_missing(crate::workspace::background::LONGEST_WAIT);
+    let wrapper = Wrapper { workspace: Arc::new(workspace), session_id: child::session_id(), observed };
     block_on(async {
         let mut signals = Signals::new()?;
         let start = wrapper.dispatch_and_print(wrapper.event(EventKind::SessionStart)).await;

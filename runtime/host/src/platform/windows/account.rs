@@ -29,6 +29,20 @@ pub fn home_folder() -> Option<AbsolutePath> {
     known_folder(&FOLDERID_Profile)
 }
 
+pub fn user_name() -> String {
+    std::env::var("USERNAME").unwrap_or_default()
+}
+
+pub fn host_name() -> String {
+    std::env::var("COMPUTERNAME").unwrap_or_default()
+}
+
+/// `path`, unless it is where only an administrator can write by default.
+pub fn open_to_users(path: &AbsolutePath) -> Option<AbsolutePath> {
+    let is_below = |folder: &str| tenter_core::paths::is_within(&path.to_lowercase(), &folder.to_lowercase());
+    (!is_below(&program_files())).then(|| path.clone())
+}
+
 pub(super) fn program_files() -> AbsolutePath {
     known_folder(&FOLDERID_ProgramFiles).unwrap_or_else(|| AbsolutePath::from_text("/c/Program Files"))
 }

@@ -3,19 +3,22 @@
 //! Of its own accord it holds no prompt or file content, and only the commands and URLs of calls that were stopped.
 //! A full file is renamed and the oldest dropped.
 
+mod cursor;
+mod numbers;
 mod query;
 mod reader;
 mod record;
 mod stopped;
 mod summary;
 
+pub use cursor::{Cursor, Lines};
 pub use query::Query;
 pub use reader::Reader;
 pub use record::{Conclusion, Record, Run, RunLimits};
 pub use stopped::{Allowed, Objection, Omission, StoppedCall, Subject};
 pub use summary::{Summary, Tally};
 
-use crate::platform::files::{self, FileExt, OpenOptionsExt, Status};
+use crate::platform::files::{self, OpenOptionsExt, Status};
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::time::{Duration, Instant};
@@ -34,11 +37,12 @@ fn file_path(folder: &AbsolutePath, age: usize) -> AbsolutePath {
 
 pub(crate) fn append(folder: &AbsolutePath, record: &Record) -> io::Result<()> {
     let mut line = serde_json::to_vec(record)?;
-    line.push(b'\n');
     let (mut file, length) = open_current(folder)?;
+    let end = numbers::end_of(&file, length, numbers::ENDING_BYTES);
+    let last_number = numbers::last_in(&end).or_else(|| numbers::search(folder, &file, length));
+    numbers::add(&mut line, last_number.unwrap_or(0).saturating_add(1));
     // A writer that was killed, or that met a full disk, may have left half a line.
-    let mut last = [b'\n'];
-    if length > 0 && file.read_at(&mut last, length - 1).is_ok() && last != [b'\n'] {
+    if end.last().is_some_and(|last| *last != b'\n') {
         line.insert(0, b'\n');
     }
     file.write_all(&line).inspect_err(|_| drop(file.set_len(length)))

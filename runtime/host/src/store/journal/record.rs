@@ -33,6 +33,9 @@ pub struct Record {
     /// The version in force of each fetched pack, and of each component that follows a tag, by its name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub packs: BTreeMap<String, Digest>,
+    /// One more than the line before, so that it shows how many have rotated away. The first release wrote none.
+    #[serde(default, skip_serializing)]
+    pub number: Option<u64>,
 }
 
 /// One hook's part in an event. tenter's own decisions stand under its own name.

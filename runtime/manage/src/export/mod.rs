@@ -1,0 +1,127 @@
+//! Sends the journal to an OpenTelemetry collector, at least once.
+//!
+//! The cursor moves only after the collector has taken a batch. So whatever fails, or is killed, the next run sends
+//! that batch again, and the receiver drops repeats by `log.record.uid`.
+
+mod collector;
+mod logs;
+mod progress;
+
+pub use progress::Progress;
+
+use crate::{Error, turns};
+use collector::{Collector, Refusal};
+use logs::Logs;
+use tenter_core::config::Export;
+use tenter_core::paths::AbsolutePath;
+use tenter_host::Folders;
+use tenter_host::internals::journal::{Lines, Record};
+
+/// Of journal lines in one request, which is then well below a collector's usual limit.
+const BATCH_BYTES: usize = 1 << 20;
+
+/// What one run has done.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
+pub struct Exported {
+    pub sent: u64,
+    /// They rotated away, or were damaged, before they could be sent.
+    pub lost: u64,
+    /// The collector said that it will never take them.
+    pub rejected: u64,
+}
+
+pub struct Exporter<'a> {
+    folders: &'a Folders,
+    export: &'a Export,
+    config_file: &'a AbsolutePath,
+    /// That of its [`Progress`].
+    file: AbsolutePath,
+}
+
+impl<'a> Exporter<'a> {
+    pub fn new(export: &'a Export, config_file: &'a AbsolutePath, folders: &'a Folders) -> Result<Self, Error> {
+        Ok(Self { folders, export, config_file, file: Progress::file(export, folders)? })
+    }
+
+    /// Sends all that the journal has now. Of several processes, one sends at a time.
+    pub async fn run(&self) -> Result<Exported, Error> {
+        Progress::make_folder_of(&self.file)?;
+        let _turn = turns::wait(&self.file.with_suffix(".lock")).await?;
+        let mut progress = Progress::read(&self.file)?;
+        let mut exported = Exported::default();
+        let result = self.send_all(&mut progress, &mut exported).await;
+        let failure = result.as_ref().err().map(ToString::to_string);
+        if failure.is_some() || progress.failure.is_some() {
+            progress.failure = failure;
+            progress.write(&self.file)?;
+        }
+        result.map(|()| exported)
+    }
+
+    async fn send_all(&self, progress: &mut Progress, exported: &mut Exported) -> Result<(), Error> {
+        let failed = |cause| Error::Export { url: self.export.url.to_string(), cause };
+        let mut logs = Logs::new(&self.export.content, self.folders.home.as_deref());
+        let mut lines = Lines::after(self.folders, &progress.cursor)?;
+        let mut collector = None;
+        let mut batch_bytes = BATCH_BYTES;
+        loop {
+            let batch = Batch::read(&mut lines, batch_bytes, progress)?;
+            if batch.records.is_empty() {
+                return Ok(());
+            }
+            let collector = match &mut collector {
+                Some(collector) => collector,
+                none => none.insert(Collector::new(self.export, self.config_file, self.folders).map_err(failed)?),
+            };
+            let rejected = match collector.send(&logs.request(&batch.records, batch.lost)).await {
+                Ok(rejected) => rejected.min(batch.records.len() as u64),
+                Err(Refusal::TooLarge) if batch.records.len() > 1 => {
+                    batch_bytes = batch.bytes / 2;
+                    lines = Lines::after(self.folders, &progress.cursor)?;
+                    continue;
+                }
+                // It would hold up all that comes after it for ever.
+                Err(Refusal::TooLarge) if progress.sent > 0 => 1,
+                Err(refusal) => return Err(failed(refusal.to_string())),
+            };
+            let sent = batch.records.len() as u64 - rejected;
+            *exported = Exported {
+                sent: exported.sent + sent,
+                lost: exported.lost + batch.lost,
+                rejected: exported.rejected + rejected,
+            };
+            progress.advance(lines.cursor(), batch.next_number, Exported { sent, lost: batch.lost, rejected });
+            progress.write(&self.file)?;
+        }
+    }
+}
+
+#[derive(Default)]
+struct Batch {
+    records: Vec<Record>,
+    bytes: usize,
+    /// The numbers that are missing before and between them.
+    lost: u64,
+    next_number: Option<u64>,
+}
+
+impl Batch {
+    /// At least one record, if there is one.
+    fn read(lines: &mut Lines, max_bytes: usize, progress: &mut Progress) -> Result<Self, Error> {
+        let mut batch = Self { next_number: progress.next_number, ..Self::default() };
+        while (batch.bytes < max_bytes || batch.records.is_empty())
+            && let Some(line) = lines.next_line()?
+        {
+            let Ok(record) = serde_json::from_slice::<Record>(line) else { continue };
+            if let Some(number) = record.number {
+                // What goes from here on is lost, even if this first batch is never taken.
+                progress.next_number.get_or_insert(number);
+                batch.lost += number.saturating_sub(batch.next_number.unwrap_or(number));
+                batch.next_number = Some(number.saturating_add(1));
+            }
+            batch.bytes += line.len();
+            batch.records.push(record);
+        }
+        Ok(batch)
+    }
+}
