@@ -34,6 +34,8 @@ def main():
         sys.exit("drive.py runs only in fresh namespaces")
     fcntl.ioctl(socket.socket(), SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", UP_LOOPBACK_RUNNING))
     job = json.load(sys.stdin)
+    if job["etc"]:
+        subprocess.run(["mount", "-t", "overlay", "overlay", "-o", f"lowerdir={job['etc']}:/etc", "/etc"], check=True)
     home, project, model = Path(job["home"]), Path(job["project"]), Model(job["calls"])
     threading.Thread(target=model.serve_forever, daemon=True).start()
     url = f"http://127.0.0.1:{model.server_port}"

@@ -39,6 +39,8 @@ class Scene:
         (self.home / "tmp").mkdir()
         subprocess.run(["git", "init", "-q", self.project], check=True)
         self.start = self.project
+        # Laid over /etc for the client, if it exists.
+        self.etc = folder / "etc"
         self.variables = {
             "HOME": str(self.home),
             "TMPDIR": str(self.home / "tmp"),
@@ -62,6 +64,13 @@ class Scene:
         self.tenter("compile")
         self.tenter("install", *(arguments or [self.agent]))
 
+    def install_managed(self, config):
+        (self.etc / "tenter").mkdir(parents=True)
+        (self.etc / "tenter/hooks.toml").write_text(config)
+        private = ["unshare", "--map-root-user", "--mount", "sh", "-ec", 'mount --bind "$0" /etc; exec "$@"', self.etc]
+        for arguments in (["compile"], ["install", self.agent, "--managed"]):
+            subprocess.run([*private, PROGRAMS / "tenter", *arguments], cwd=self.start, env=self.variables, check=True)
+
     def shell(self, line):
         return clients.shell(self.agent, line)
 
@@ -72,6 +81,7 @@ class Scene:
         """Returns what was new to the model in each turn: the opening, and then the answer to each call."""
         job = {"agent": self.agent, "home": str(self.home), "project": str(self.project), "approved": approved}
         job |= {"start": str(self.start), "calls": calls, "variables": self.variables, "options": options}
+        job["etc"] = str(self.etc) if self.etc.exists() else None
         result = drive.in_namespaces(job)
         print(result["log"], *(turn[-1500:] for turn in result["seen"]), sep="\n\n")
         self.log, self.opening = result["log"], result["opening"]

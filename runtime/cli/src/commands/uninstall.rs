@@ -1,13 +1,13 @@
 //! `tenter uninstall`
 
-use super::install::settings_files;
+use super::install::{managed, settings_files};
 use crate::arguments::parse_agent_to_install;
 use crate::print::{self, plain, say};
 use crate::workspace::{self, Workspace};
 use anyhow::Result;
 use std::io::IsTerminal;
 use std::process::ExitCode;
-use tenter_core::agents::Agent;
+use tenter_core::agents::{AGENTS, Agent};
 use tenter_host::Project;
 use tenter_host::internals::files;
 use tenter_manage::install::{HookLocation, Scope};
@@ -21,6 +21,9 @@ pub struct Args {
     /// Your own registration, and not this project's
     #[arg(long)]
     user: bool,
+    /// The administrator's registration, for all users
+    #[arg(long, conflicts_with_all = ["user", "all"])]
+    managed: bool,
     /// Every agent's, yours and those of all projects that tenter knows of. Gives adopted hooks back, and offers to
     /// delete what tenter stored
     #[arg(long, conflicts_with_all = ["agent", "user"])]
@@ -36,6 +39,7 @@ pub struct Args {
 pub fn run(arguments: &Args) -> Result<ExitCode> {
     let workspace = Workspace::here()?;
     match arguments.agent {
+        Some(agent) if arguments.managed => managed::uninstall(agent).map(|()| ExitCode::SUCCESS),
         Some(agent) => from_one(&workspace, agent, arguments.user),
         None => from_all(&workspace, arguments),
     }
@@ -88,6 +92,10 @@ fn from_all(workspace: &Workspace, arguments: &Args) -> Result<ExitCode> {
     );
     if let Some(machine) = folders.machine().filter(|folder| folder.to_os().exists()) {
         say!("{} is the administrator's, and stays.", plain(&machine));
+    }
+    for location in AGENTS.iter().filter_map(|agent| HookLocation::managed(agent)).filter(has_registrations) {
+        let (path, agent) = (plain(&location.path), location.agent.name);
+        say!("{path} still runs tenter. An administrator removes that with `tenter uninstall {agent} --managed`.");
     }
     if steps.iter().any(|step| matches!(step, Step::Failed(_))) {
         anyhow::bail!(

@@ -6,7 +6,7 @@ use super::{copilot, cursor};
 use crate::event::Ability::{Approve, Ask, Context, Deny, Halt, Notice, Output, Rewrite};
 use crate::json::{Json, Object, ObjectBuilder};
 use crate::protocol::{
-    Agent, Format, HomeVariable, Lookup, ProbeCall, Reply, Settings, Setup, claude_style, or_empty, row,
+    Agent, Format, HomeVariable, Lookup, Managed, ProbeCall, Reply, Settings, Setup, claude_style, or_empty, row,
 };
 use crate::registration::OnWindows;
 use crate::tools::{Does, Vocabulary, tool};
@@ -70,6 +70,14 @@ pub static AGENT: Agent = Agent {
                 "CLAUDE_CODE_PLUGIN_SEED_DIR",
             ],
         },
+        managed: Some(Managed {
+            linux: "etc/claude-code",
+            macos: "Library/Application Support/ClaudeCode",
+            windows: "c/Program Files/ClaudeCode",
+            file: "managed-settings.d/tenter.json",
+            keeps_hooks_on: None,
+            ways_around: None,
+        }),
         worktrees: Some("/.claude/worktrees/"),
         project_replaces_user_hooks: false,
         terminal_settings: None,

@@ -59,6 +59,7 @@ pub static AGENT: Agent = Agent {
             machine: &[],
             variables: &[],
         },
+        managed: None,
         worktrees: None,
         project_replaces_user_hooks: false,
         terminal_settings: None,

@@ -4,7 +4,7 @@ use super::mcp;
 use crate::event::Ability::{Approve, Ask, Context, Deny, Halt, Notice, Output, Rewrite};
 use crate::json::Object;
 use crate::protocol::{
-    Agent, Format, HomeVariable, Lookup, ProbeCall, Reply, Settings, Setup, claude_style, or_empty, row,
+    Agent, Format, HomeVariable, Lookup, Managed, ProbeCall, Reply, Settings, Setup, claude_style, or_empty, row,
 };
 use crate::registration::OnWindows;
 use crate::tools::{Does, Vocabulary, tool};
@@ -52,6 +52,14 @@ pub static AGENT: Agent = Agent {
             machine: &["etc/codex", "c/ProgramData/OpenAI/Codex"],
             variables: &[],
         },
+        managed: Some(Managed {
+            linux: "etc/codex",
+            macos: "etc/codex",
+            windows: "c/ProgramData/OpenAI/Codex",
+            file: REQUIREMENTS,
+            keeps_hooks_on: None,
+            ways_around: None,
+        }),
         worktrees: None,
         project_replaces_user_hooks: false,
         terminal_settings: Some(CONFIG),

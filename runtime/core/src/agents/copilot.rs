@@ -4,7 +4,7 @@
 use crate::event::Ability::{Approve, Ask, Context, Deny, Halt, Output, Rewrite};
 use crate::json::{Json, Object, ObjectBuilder};
 use crate::protocol::{
-    Agent, Format, Handler, HomeVariable, Lookup, OtherCaller, PerScope, ProbeCall, Reply, Settings, Setup,
+    Agent, Format, Handler, HomeVariable, Lookup, Managed, OtherCaller, PerScope, ProbeCall, Reply, Settings, Setup,
     claude_style, or_empty, row,
 };
 use crate::registration::OnWindows;
@@ -67,6 +67,14 @@ pub static AGENT: Agent = Agent {
             ],
             variables: &[],
         },
+        managed: Some(Managed {
+            linux: "etc/github-copilot",
+            macos: "etc/github-copilot",
+            windows: "c/ProgramData/GitHub/Copilot",
+            file: "policy.d/tenter.json",
+            keeps_hooks_on: None,
+            ways_around: None,
+        }),
         worktrees: None,
         project_replaces_user_hooks: false,
         terminal_settings: None,

@@ -5,8 +5,8 @@ use crate::event::Ability::{Approve, Ask, Context, Deny, Notice, Output, Rewrite
 use crate::json::{Json, Object, ObjectBuilder};
 use crate::protocol::Registered::Never;
 use crate::protocol::{
-    Agent, Format, Handler, Lookup, OtherCaller, PerScope, ProbeCall, Reply, Settings, Setup, claude_style, or_empty,
-    required, row,
+    Agent, Format, Handler, Lookup, Managed, OtherCaller, PerScope, ProbeCall, Reply, Settings, Setup, claude_style,
+    or_empty, required, row,
 };
 use crate::registration::OnWindows;
 use crate::tools::{Does, McpTool, ToolCall, Vocabulary, tool};
@@ -50,6 +50,14 @@ pub static AGENT: Agent = Agent {
             machine: &["etc/cursor", "Library/Application Support/Cursor/hooks.json", "c/ProgramData/Cursor"],
             variables: &[],
         },
+        managed: Some(Managed {
+            linux: "etc/cursor",
+            macos: "Library/Application Support/Cursor",
+            windows: "c/ProgramData/Cursor",
+            file: "hooks.json",
+            keeps_hooks_on: None,
+            ways_around: None,
+        }),
         worktrees: None,
         project_replaces_user_hooks: false,
         terminal_settings: None,

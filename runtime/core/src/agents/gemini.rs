@@ -5,7 +5,7 @@ mod file_names;
 use crate::event::Ability::{Context, Deny, Halt, Notice, Output, Rewrite};
 use crate::json::{Json, Object, ObjectBuilder};
 use crate::protocol::{
-    Agent, Format, Handler, HomeVariable, Lookup, ProbeCall, Registered, Reply, Settings, Setup, claude_style,
+    Agent, Format, Handler, HomeVariable, Lookup, Managed, ProbeCall, Registered, Reply, Settings, Setup, claude_style,
     or_empty, row,
 };
 use crate::registration::OnWindows;
@@ -60,6 +60,16 @@ pub static AGENT: Agent = Agent {
             machine: &["etc/gemini-cli", "Library/Application Support/GeminiCli", "c/ProgramData/gemini-cli"],
             variables: &[SYSTEM_SETTINGS_VARIABLE, SYSTEM_DEFAULTS_VARIABLE, TRUSTED_FOLDERS_VARIABLE],
         },
+        managed: Some(Managed {
+            linux: "etc/gemini-cli",
+            macos: "Library/Application Support/GeminiCli",
+            windows: "c/ProgramData/gemini-cli",
+            file: SYSTEM_SETTINGS,
+            keeps_hooks_on: Some(("hooksConfig", r#"{ "enabled": true }"#)),
+            ways_around: Some(
+                "A user can still name tenter in `hooksConfig.disabled`, distrust a folder, or set GEMINI_CLI_SYSTEM_SETTINGS_PATH.",
+            ),
+        }),
         worktrees: None,
         project_replaces_user_hooks: false,
         terminal_settings: None,

@@ -15,8 +15,8 @@ pub(crate) mod whycodes;
 
 pub use crate::event::Ability;
 pub use crate::protocol::{
-    Agent, BadEvent, EventRow, Format, Handler, HomeVariable, Lookup, MAX_EVENT_BYTES, PerScope, ProbeCall, Registered,
-    Reply, Settings, Setup,
+    Agent, BadEvent, EventRow, Format, Handler, HomeVariable, Lookup, MAX_EVENT_BYTES, Managed, PerScope, ProbeCall,
+    Registered, Reply, Settings, Setup,
 };
 
 use crate::protocol::abilities;

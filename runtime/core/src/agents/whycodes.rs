@@ -46,6 +46,7 @@ pub static AGENT: Agent = Agent {
         user_path: ".whycodes/config.toml",
         home_variable: Some(HomeVariable { name: "WHYCODES_HOME", replaces: ".whycodes/" }),
         settings: Settings { own: &[".whycodes/config.toml"], machine: &[], variables: &[] },
+        managed: None,
         worktrees: None,
         project_replaces_user_hooks: true,
         terminal_settings: None,

@@ -10,7 +10,7 @@ mod setup;
 pub(crate) use event_table::row;
 pub use event_table::{EventRow, Registered};
 pub use reply::Reply;
-pub use setup::{Format, Handler, HomeVariable, Lookup, OnWindows, PerScope, ProbeCall, Settings, Setup};
+pub use setup::{Format, Handler, HomeVariable, Lookup, Managed, OnWindows, PerScope, ProbeCall, Settings, Setup};
 
 use crate::json::{Json, Object};
 use crate::tools::Vocabulary;

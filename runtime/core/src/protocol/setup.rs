@@ -17,6 +17,8 @@ pub struct Setup {
     pub user_path: &'static str,
     pub home_variable: Option<HomeVariable>,
     pub settings: Settings,
+    /// `None` if it has no place for an administrator's hooks.
+    pub managed: Option<Managed>,
     /// A folder within its own in which it keeps ordinary checkouts, between slashes. Hooks may write there.
     pub worktrees: Option<&'static str>,
     /// Whether a project's hooks take the place of the user's, and are not added to them.
@@ -35,6 +37,32 @@ pub struct Setup {
     pub probe_payload: fn(ProbeCall) -> serde_json::Value,
     /// For a call that raises two events, what both of them say of it.
     pub dedup_key: fn(&Event) -> Option<String>,
+}
+
+/// Where an administrator registers hooks for all users.
+pub struct Managed {
+    /// Its folder on each system, relative to `/`.
+    pub linux: &'static str,
+    pub macos: &'static str,
+    pub windows: &'static str,
+    /// In that folder. One that ends in `.toml` has the groups of the usual file as tables.
+    pub file: &'static str,
+    /// The key and the JSON of a setting without which a user could turn all hooks off.
+    pub keeps_hooks_on: Option<(&'static str, &'static str)>,
+    /// How a user can still do without them.
+    pub ways_around: Option<&'static str>,
+}
+
+impl Managed {
+    /// On this system, relative to `/`.
+    pub fn path(&self) -> String {
+        let folder = match std::env::consts::OS {
+            "macos" => self.macos,
+            "windows" => self.windows,
+            _ => self.linux,
+        };
+        format!("{folder}/{}", self.file)
+    }
 }
 
 /// One value for a project's settings, and one for the user's.

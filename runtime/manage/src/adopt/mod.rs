@@ -45,7 +45,7 @@ fn config_file(agent: &Agent, scope: Scope, policy: &Policy, folders: &Folders) 
             Some(Lookup::Root | Lookup::EveryLevel) => policy.project.root.join(".tenter"),
             _ => policy.project.start.join(".tenter"),
         },
-        Scope::User => folders.config().ok_or(tenter_host::Error::NoFolder("your config"))?,
+        Scope::User | Scope::Managed => folders.config().ok_or(tenter_host::Error::NoFolder("your config"))?,
     };
     Ok(folder.join(Policy::FILE_NAME))
 }

@@ -1,6 +1,7 @@
 //! Checks that hooks are really being enforced.
 
 mod agents;
+mod fleet;
 mod hooks;
 mod machine;
 mod outside;
@@ -43,6 +44,8 @@ pub async fn check(runtime: &Runtime, policy: &Policy) -> Vec<Finding> {
     doctor.check_folders();
     doctor.check_project_name();
     doctor.check_hooks().await;
+    doctor.check_subscriptions();
+    doctor.check_exports();
     doctor.check_outside_hooks();
     let mut is_registered = false;
     for agent in AGENTS {

@@ -144,6 +144,6 @@ impl HandlerOptions {
     fn are_harmless(&self, scope: Scope) -> bool {
         let label_is_plain = self.label.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
         let advice_is_plain = self.advice.is_empty() || InstallHint::try_from(self.advice.clone()).is_ok();
-        label_is_plain && advice_is_plain && (scope == Scope::User || self.program == PROGRAM)
+        label_is_plain && advice_is_plain && (scope != Scope::Project || self.program == PROGRAM)
     }
 }

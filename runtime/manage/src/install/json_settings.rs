@@ -13,9 +13,6 @@ use tenter_core::config::ConfigError;
 use tenter_core::json::{Json, SETTINGS_SYNTAX};
 use tenter_core::text_file;
 
-/// The agent needs it. The blanks around the colon tell it from one that was there, so that `uninstall` takes it out.
-const ADDED_VERSION: &str = "\n  \"version\"  :  1,";
-
 /// One of tenter's handlers.
 struct OwnHandler<'a> {
     registration: Registration,
@@ -49,21 +46,30 @@ pub fn with_handlers(
     handlers: &[Handler],
 ) -> Result<Option<String>, Error> {
     let needs_version = matches!(location.setup().format, Format::Flat(_));
+    let mut needed = Vec::from_iter(needs_version.then_some(("version", "1")));
+    needed.extend(location.as_managed().and_then(|managed| managed.keeps_hooks_on));
     let skeleton = if needs_version { "{\n  \"version\": 1\n}\n" } else { "{\n}\n" };
     let old = old.filter(|old| !old.trim().is_empty()).unwrap_or(skeleton);
     let new = text_file::edit::<Error>(old, |text| {
-        let mut text = text.replacen(ADDED_VERSION, "", 1);
+        let mut text = needed.iter().fold(text.to_owned(), |text, needed| text.replacen(&added_member(*needed), "", 1));
         while let Some(edit) = next_edit(location, &text, handlers)? {
             text.replace_range(edit.span, &edit.text);
         }
-        let root = parse(location, &text)?;
-        if needs_version && !handlers.is_empty() && member(&root, "version").is_none() {
-            let inside = root.range.start + 1;
-            text.insert_str(inside, ADDED_VERSION);
+        for (key, value) in needed.iter().filter(|_| !handlers.is_empty()) {
+            let root = parse(location, &text)?;
+            if member(&root, key).is_none() {
+                let inside = root.range.start + 1;
+                text.insert_str(inside, &added_member((key, value)));
+            }
         }
         Ok(text)
     })?;
     Ok(if new == skeleton && !edit::is_link(&location.path) { None } else { Some(new) })
+}
+
+/// The blanks around the colon tell it from one that was there, so that `uninstall` takes it out.
+fn added_member((key, value): (&str, &str)) -> String {
+    format!("\n  \"{key}\"  :  {value},")
 }
 
 fn parse<'a>(location: &HookLocation, text: &'a str) -> Result<Object<'a>, Error> {

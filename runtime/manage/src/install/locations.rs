@@ -19,6 +19,7 @@ impl HookLocation {
     /// Where `tenter install` registers.
     pub fn to_install(agent: &'static Agent, scope: Scope, project: &Project, folders: &Folders) -> Vec<Self> {
         match (scope, agent.setup.as_ref().map(|setup| setup.lookup)) {
+            (Scope::Managed, _) => Vec::from_iter(Self::managed(agent)),
             (Scope::User, _) | (_, None) => Vec::from_iter(Self::of_user(agent, project, folders)),
             (Scope::Project, Some(Lookup::EveryLevel)) => Self::in_project(agent, Lookup::Start, project),
             (Scope::Project, Some(lookup)) => Self::in_project(agent, lookup, project),
@@ -55,6 +56,7 @@ impl HookLocation {
     fn all_with_lookup(agent: &'static Agent, lookup: Lookup, project: &Project, folders: &Folders) -> Vec<Self> {
         let mut locations = Self::in_project(agent, lookup, project);
         locations.extend(Self::of_user(agent, project, folders));
+        locations.extend(Self::managed(agent));
         if let Some(foreign) = agents::foreign_hooks(agent) {
             if foreign.scopes.project {
                 locations.extend(Self::in_project(foreign.registered_for, lookup, project));

@@ -1,10 +1,12 @@
 //! Registering tenter with an agent, and finding where it is registered.
 
+mod codex_requirements;
 mod codex_terminals;
 mod command;
 mod json_settings;
 pub(crate) mod json_spans;
 mod locations;
+mod managed;
 mod plan;
 mod records;
 mod registration;
@@ -13,6 +15,7 @@ mod toml_settings;
 
 pub(crate) use codex_terminals::FEATURE as TERMINAL_FEATURE;
 pub(crate) use command::HandlerOptions;
+pub use managed::open_to_users;
 pub use registration::Registration;
 
 use crate::Error;
@@ -31,12 +34,18 @@ pub(crate) const MAX_SETTINGS_BYTES: u64 = 16 << 20;
 pub enum Scope {
     Project,
     User,
+    /// An administrator's, for all users.
+    Managed,
 }
 
 impl Scope {
     /// That of the config which applies as widely.
     pub fn layer(self) -> Layer {
-        if self == Self::User { Layer::User } else { Layer::Project }
+        match self {
+            Self::Project => Layer::Project,
+            Self::User => Layer::User,
+            Self::Managed => Layer::Machine,
+        }
     }
 }
 
@@ -73,9 +82,9 @@ impl HookLocation {
 
     /// The command that registers here again as it is now.
     pub(crate) fn install_command(&self) -> String {
-        let user = if self.scope == Scope::User { " --user" } else { "" };
+        let scope = if self.scope == Scope::Project { String::new() } else { format!(" --{}", self.scope) };
         let optional = if self.is_optional() { " --optional" } else { "" };
-        format!("tenter install {}{user}{optional}", self.agent.name)
+        format!("tenter install {}{scope}{optional}", self.agent.name)
     }
 
     /// In some agents, a project's hooks take the place of the user's. This is the user's file, if it has hooks that
@@ -106,13 +115,16 @@ impl HookLocation {
             return Ok(false);
         }
         let changed = self.write(&[])?;
-        self.reopen_terminals()?;
-        self.remove_empty_folders();
+        if self.scope != Scope::Managed {
+            self.reopen_terminals()?;
+            self.remove_empty_folders();
+        }
         Ok(changed)
     }
 
     pub fn registrations(&self) -> Result<Vec<Registration>, Error> {
         match self.setup().format {
+            Format::Groups(_) if self.is_toml() => codex_requirements::registrations(self, &self.read()?),
             Format::Groups(_) | Format::Flat(_) => json_settings::registrations(self, &self.read()?),
             Format::Tables(_) => toml_settings::registrations(self, &self.read()?),
             Format::Scripts => Ok(scripts::registrations(self)),
@@ -136,15 +148,26 @@ impl HookLocation {
     }
 
     fn write(&self, handlers: &[Handler]) -> Result<bool, Error> {
-        match self.setup().format {
-            Format::Groups(_) | Format::Flat(_) => {
-                change_file(&self.path, 0o666, |old| json_settings::with_handlers(self, old, handlers))
-            }
-            Format::Tables(entry_of) => {
-                change_file(&self.path, 0o666, |old| toml_settings::with_handlers(self, old, handlers, entry_of))
-            }
-            Format::Scripts => scripts::write(self, handlers),
+        if matches!(self.setup().format, Format::Scripts) {
+            return scripts::write(self, handlers);
         }
+        let mode = if self.scope == Scope::Managed { 0o644 } else { 0o666 };
+        change_file(&self.path, mode, |old| self.text_with(old, handlers))
+    }
+
+    /// `None` if nothing is left of the file.
+    fn text_with(&self, old: Option<&str>, handlers: &[Handler]) -> Result<Option<String>, Error> {
+        match self.setup().format {
+            Format::Groups(entry_of) if self.is_toml() => {
+                codex_requirements::with_handlers(self, old, handlers, entry_of)
+            }
+            Format::Tables(entry_of) => toml_settings::with_handlers(self, old, handlers, entry_of),
+            _ => json_settings::with_handlers(self, old, handlers),
+        }
+    }
+
+    fn is_toml(&self) -> bool {
+        self.path.ends_with(".toml")
     }
 
     /// The agent's folders that are left empty were most likely made for this.

@@ -24,7 +24,8 @@ impl HookLocation {
         for row in self.wanted_events(policy) {
             let options = HandlerOptions {
                 program: program.into(),
-                falls_back: program != PROGRAM,
+                // A user's `PATH` has no say in an administrator's hook.
+                falls_back: program != PROGRAM && self.scope != Scope::Managed,
                 label: self.label(),
                 optional,
                 advice: advice.clone(),
@@ -83,9 +84,9 @@ impl HookLocation {
         }
     }
 
-    /// What is committed with a project must not depend on one user's own hooks.
+    /// What is written for a whole project or machine must not depend on one user's own hooks.
     fn counts(&self, layer: Layer) -> bool {
-        self.scope != Scope::Project || layer == Layer::Project
+        self.scope == Scope::User || layer == self.scope.layer()
     }
 
     fn fetched_packs(&self, policy: &Policy) -> usize {
@@ -95,7 +96,7 @@ impl HookLocation {
 
     /// Whether hooks may come and change with nobody there to register again.
     fn awaits_packs(&self, policy: &Policy) -> bool {
-        self.fetched_packs(policy) > 0
+        self.scope == Scope::Managed || self.fetched_packs(policy) > 0
     }
 
     /// What those of `entries` that run for this event may take together.
@@ -115,8 +116,10 @@ impl HookLocation {
 
     /// What someone without tenter is told to do. It names no registry, where anyone might have published a `tenter`.
     pub(crate) fn advice(&self, policy: &Policy) -> String {
-        if self.scope == Scope::User {
-            return "Install it again, or put it in PATH.".into();
+        match self.scope {
+            Scope::User => return "Install it again, or put it in PATH.".into(),
+            Scope::Managed => return "Ask an administrator to install it again.".into(),
+            Scope::Project => {}
         }
         let hint_in = |folder: ResolvedPath| {
             let path = folder.join(".tenter").join(Policy::FILE_NAME);

@@ -41,7 +41,7 @@ pub fn with_handlers(
 }
 
 /// A line break in it is written as an escape, which git cannot turn into Windows' line end.
-fn with_command_on_one_line(mut table: Table) -> Table {
+pub(super) fn with_command_on_one_line(mut table: Table) -> Table {
     let as_json = serde_json::json!(table["command"].as_str()).to_string();
     if let Ok(escaped) = as_json.parse::<toml_edit::Value>() {
         table["command"] = Item::Value(escaped);

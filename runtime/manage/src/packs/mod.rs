@@ -13,7 +13,7 @@ pub use contents::Contents;
 pub use history::History;
 pub use inspection::{Published, Remote, Version};
 pub use pull::{Wants, waiting_notices};
-pub use update::{Update, Updated};
+pub use update::{Update, Updated, is_intact};
 
 use crate::Error;
 use crate::inspect::Inspection;

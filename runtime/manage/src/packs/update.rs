@@ -88,7 +88,7 @@ impl Update<'_> {
     }
 
     async fn update(&self, store: &mut Store) -> Result<Updated, String> {
-        let damaged = store.current.clone().filter(|version| !store.is_intact(version));
+        let damaged = store.current.clone().filter(|version| !is_intact(&store.folder.join(&version.folder), version));
         if let (Wanted::Pinned(_), Some(current), None) = (&self.subscription.wanted, &store.current, &damaged) {
             return Ok(Updated::Unchanged(current.clone()));
         }
@@ -221,10 +221,6 @@ impl Update<'_> {
 }
 
 impl Store {
-    fn is_intact(&self, version: &KeptVersion) -> bool {
-        Contents::hash_of_kept(&self.folder.join(&version.folder)).as_ref() == Some(&version.content)
-    }
-
     /// Also what a failed or killed update has left.
     fn remove_old_versions(&mut self) {
         let kept = &mut self.history.kept;
@@ -236,6 +232,10 @@ impl Store {
             }
         }
     }
+}
+
+pub fn is_intact(folder: &AbsolutePath, version: &KeptVersion) -> bool {
+    Contents::hash_of_kept(folder).as_ref() == Some(&version.content)
 }
 
 fn is_writable(store: &AbsolutePath) -> bool {

@@ -119,7 +119,7 @@ impl Removal<'_> {
 
     fn unregister(&mut self, location: &HookLocation) {
         let is_needed = match location.scope {
-            Scope::User => self.user_needs_tenter,
+            Scope::User | Scope::Managed => self.user_needs_tenter,
             Scope::Project => self.projects_that_need_tenter.iter().any(|root| root.holds(&location.path)),
         };
         let path = location.path.clone();

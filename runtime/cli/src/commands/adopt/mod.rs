@@ -51,7 +51,7 @@ pub fn run(arguments: &Args) -> Result<ExitCode> {
     let Found { mut candidates, mut left, mut problems } = adopt::find(&workspace.policy, workspace.runtime.folders());
     let is_meant = |scope| match scope {
         Scope::Project => !arguments.user,
-        Scope::User => arguments.user || arguments.name.is_some() || !arguments.yes,
+        Scope::User | Scope::Managed => arguments.user || arguments.name.is_some() || !arguments.yes,
     };
     let passed_over = Vec::from_iter(candidates.extract_if(.., |candidate| !is_meant(candidate.scope)));
     problems.retain(|problem| problem.scope.is_none_or(is_meant));

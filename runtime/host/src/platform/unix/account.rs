@@ -40,10 +40,13 @@ pub fn host_name() -> String {
 /// The first of `path` and the folders above it that someone other than root could replace or change.
 pub fn open_to_users(path: &AbsolutePath) -> Option<AbsolutePath> {
     const STICKY: u32 = 0o1000;
+    // In a user namespace, the machine's own root has another number.
+    let outer_root = std::fs::metadata("/").map_or(0, |found| found.uid());
     path.ancestors().find(|place| {
         let Ok(found) = std::fs::metadata(place.to_os()) else { return false };
         let writers = if found.gid() == 0 { 0o002 } else { 0o022 };
-        found.uid() != 0 || (found.mode() & writers != 0 && !(found.is_dir() && found.mode() & STICKY != 0))
+        ![0, outer_root].contains(&found.uid())
+            || (found.mode() & writers != 0 && !(found.is_dir() && found.mode() & STICKY != 0))
     })
 }
 

@@ -83,7 +83,7 @@ impl Record {
 impl Holder {
     fn of(scope: Scope, project: &Project) -> Self {
         match scope {
-            Scope::User => Self::User,
+            Scope::User | Scope::Managed => Self::User,
             Scope::Project => Self::Project(project.root.to_string()),
         }
     }

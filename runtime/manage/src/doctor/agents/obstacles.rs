@@ -66,6 +66,11 @@ impl<'a> ObstacleCheck<'a> {
         }
     }
 
+    /// No user's setting or approval is meant to have a say in it.
+    fn is_managed(&self) -> bool {
+        self.location.as_managed().is_some()
+    }
+
     fn cannot_see_approval(&mut self) {
         self.note(
             "Whether the agent itself allows hooks here cannot be seen from outside.",
@@ -80,7 +85,7 @@ impl<'a> ObstacleCheck<'a> {
     fn only_managed_hooks(&mut self, file: &AbsolutePath) {
         self.problem(
             format!("{file} allows only an administrator's hooks."),
-            "Have the administrator register tenter there.",
+            &format!("Have the administrator run `tenter install {} --managed`.", self.location.agent.name),
         );
     }
 

@@ -1,8 +1,10 @@
 //! Whether the handlers at a location are those that `tenter install` would write now.
 
 use crate::doctor::{Doctor, Level};
-use crate::install::{HandlerOptions, HookLocation, Registration, Scope};
+use crate::install::{self, HandlerOptions, HookLocation, Registration, Scope};
 use tenter_core::agents::{EventRow, Format};
+use tenter_host::Policy;
+use tenter_host::internals::files;
 use tenter_host::internals::script_file::{ScriptFile, Started};
 
 impl Doctor<'_> {
@@ -35,6 +37,7 @@ impl Doctor<'_> {
             }
             if std::ptr::eq(row, location.agent.main_event()) {
                 self.try_command(location, &line_to_try(location, row, &options), subject, &reinstall).await;
+                self.check_managed(location, &options, subject);
                 self.check_windows(location, &options, subject, &reinstall);
                 if let Some(message) = self.outdated(location, &options) {
                     self.add(Level::Note, subject, message, &reinstall);
@@ -46,10 +49,25 @@ impl Doctor<'_> {
         }
     }
 
+    /// Whether a user could undo it.
+    fn check_managed(&mut self, location: &HookLocation, options: &HandlerOptions, subject: &str) {
+        let Some(managed) = location.as_managed() else { return };
+        let config = self.runtime.folders().machine().map(|folder| folder.join(Policy::FILE_NAME));
+        for path in [location.path.clone(), files::absolute_text(&options.program)].into_iter().chain(config) {
+            if let Some(open) = install::open_to_users(&path) {
+                let message = format!("A user could replace {path}, since {open} is not an administrator's alone.");
+                self.add(Level::Problem, subject, message, "Give it to root, and let no one else write to it.");
+            }
+        }
+        if let Some(ways) = managed.ways_around {
+            self.add(Level::Note, subject, ways, "");
+        }
+    }
+
     /// A problem on Windows. Elsewhere it is one only for teammates.
     fn check_windows(&mut self, location: &HookLocation, options: &HandlerOptions, subject: &str, reinstall: &str) {
         let level = if cfg!(windows) { Level::Problem } else { Level::Note };
-        if !cfg!(windows) && location.scope == Scope::User {
+        if !cfg!(windows) && location.scope != Scope::Project {
             return;
         }
         if let Some(script) = location.scripts_in_the_way().first() {

@@ -12,13 +12,18 @@ const NO_HOOKS_VARIABLES: [&str; 2] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_M
 pub fn find_obstacles(check: &mut ObstacleCheck) {
     check.require_strict_json();
     let managed = managed_files(check);
-    let mut all = Vec::from_iter(check.user_file(SETTINGS));
-    all.extend(project_files(&check.policy.project.start));
+    let mut all = Vec::new();
+    if !check.is_managed() {
+        all.extend(check.user_file(SETTINGS));
+        all.extend(project_files(&check.policy.project.start));
+    }
     all.extend(managed.clone());
     if let Some(file) = SettingsFiles::load(&all, read_json).file_that_sets("/disableAllHooks", true) {
         check.all_hooks_off(file);
     }
-    if let Some(file) = SettingsFiles::load(&managed, read_json).file_that_sets("/allowManagedHooksOnly", true) {
+    if let Some(file) = SettingsFiles::load(&managed, read_json).file_that_sets("/allowManagedHooksOnly", true)
+        && !check.is_managed()
+    {
         check.only_managed_hooks(file);
     }
     for name in NO_HOOKS_VARIABLES {
@@ -26,7 +31,9 @@ pub fn find_obstacles(check: &mut ObstacleCheck) {
             check.all_hooks_off(&format!("The variable {name}"));
         }
     }
-    check.cannot_see_approval();
+    if !check.is_managed() {
+        check.cannot_see_approval();
+    }
 }
 
 /// The shared settings in a folder, and then one person's own beside them.

@@ -13,7 +13,9 @@ use tenter_host::internals::plugins::codex::{digests, snake_case};
 use tenter_host::internals::{files, links};
 
 pub fn find_obstacles(check: &mut ObstacleCheck) {
-    check.require_strict_json();
+    if !check.is_managed() {
+        check.require_strict_json();
+    }
     let agent = check.location.agent;
     let project = &check.policy.project;
     let user = HookLocation::of_user(agent, project, check.folders).and_then(|location| location.codex_config());
@@ -35,14 +37,19 @@ pub fn find_obstacles(check: &mut ObstacleCheck) {
     {
         check.all_hooks_off(file);
     }
-    if let Some(file) = required.file_that_sets("/allow_managed_hooks_only", true) {
-        check.only_managed_hooks(file);
+    if !check.is_managed() {
+        if let Some(file) = required.file_that_sets("/allow_managed_hooks_only", true) {
+            check.only_managed_hooks(file);
+        }
+        let config = user.map(|file| read_toml(&file)).unwrap_or_default();
+        if check.location.scope == Scope::Project && !trusts_project(check, &config) {
+            check.problem(
+                "Codex does not trust this project, so it skips its hooks.",
+                "Start Codex here, and trust it.",
+            );
+        }
+        check_approvals(check, &config);
     }
-    let config = user.map(|file| read_toml(&file)).unwrap_or_default();
-    if check.location.scope == Scope::Project && !trusts_project(check, &config) {
-        check.problem("Codex does not trust this project, so it skips its hooks.", "Start Codex here, and trust it.");
-    }
-    check_approvals(check, &config);
     if required.file_that_sets("/features/unified_exec", false).is_none() {
         note_what_hooks_miss(check, &settings);
     }

@@ -10,6 +10,9 @@ use tenter_host::internals::{files, links};
 
 pub fn find_obstacles(check: &mut ObstacleCheck) {
     check.require_strict_json();
+    if check.is_managed() {
+        return;
+    }
     if let Some(file) = SettingsFiles::load(&all_files(check), read_json).file_that_sets("/disableAllHooks", true) {
         check.all_hooks_off(file);
     }

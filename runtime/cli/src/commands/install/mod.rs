@@ -1,5 +1,7 @@
 //! `tenter install`
 
+pub mod managed;
+
 use crate::arguments::parse_agent_to_install;
 use crate::print::{self, plain, say};
 use crate::workspace::{Workspace, current_folder};
@@ -23,6 +25,15 @@ pub struct Args {
     /// Only tell someone who does not have tenter, and let their agent go on
     #[arg(long)]
     optional: bool,
+    /// For all users of this machine, in the agent's place for administrators
+    #[arg(long, conflicts_with_all = ["user", "optional"])]
+    managed: bool,
+    /// With --managed, only print the file, for device management
+    #[arg(long, requires = "managed")]
+    print: bool,
+    /// With --print, where tenter is on the machines that get the file [default: where this one is]
+    #[arg(long, value_name = "PATH", requires = "print")]
+    program: Option<String>,
 }
 
 pub fn settings_files(workspace: &Workspace, agent: &'static Agent, user: bool) -> Result<Vec<HookLocation>> {
@@ -38,7 +49,12 @@ pub fn settings_files(workspace: &Workspace, agent: &'static Agent, user: bool) 
 }
 
 pub fn install(arguments: &Args) -> Result<ExitCode> {
-    register(&Workspace::here()?, arguments.agent, arguments.user, Some(arguments.optional))?;
+    let workspace = Workspace::here()?;
+    match arguments {
+        Args { print: true, program, .. } => managed::print(&workspace, arguments.agent, program.as_deref())?,
+        Args { managed: true, .. } => managed::install(&workspace, arguments.agent)?,
+        _ => register(&workspace, arguments.agent, arguments.user, Some(arguments.optional))?,
+    }
     Ok(ExitCode::SUCCESS)
 }
 
