@@ -12,6 +12,7 @@ demo:
 test: setup guests
 	scripts/builtins.sh --check
 	cargo test --workspace --locked --no-fail-fast
+	$(VENV)/pytest -p no:cacheprovider tests/fleet
 
 # The real agents' clients against a mock model. It uses the binary that `make test` builds.
 test-agents: setup

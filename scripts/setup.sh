@@ -71,3 +71,19 @@ if [[ ! -x target/tools/bin/actionlint ]]; then
     GOBIN=$PWD/target/tools/bin target/tools/bin/go install "github.com/rhysd/actionlint/cmd/actionlint@v$actionlint_version"
   fi
 fi
+
+# The makers' own clients, which must accept what tenter publishes and signs.
+for package in cosign==3.0.4 oras==1.2.3; do
+  program=${package%==*}
+  if [[ -x target/tools/bin/$program ]]; then
+    continue
+  elif command -v micromamba >/dev/null && micromamba create --yes --quiet --prefix "$PWD/target/tools/$program" \
+    --override-channels --channel conda-forge "$package"; then
+    ln --symbolic --force "../$program/bin/$program" target/tools/bin
+  elif command -v "$program" >/dev/null; then
+    ln --symbolic --force "$(command -v "$program")" target/tools/bin
+  else
+    echo "Install $program ${package#*==}, or micromamba, and run this again." >&2
+    exit 1
+  fi
+done

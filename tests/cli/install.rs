@@ -3,6 +3,7 @@
 mod doctor;
 mod everywhere;
 mod for_windows;
+mod managed;
 mod registrations;
 
 use crate::support::*;

@@ -68,9 +68,8 @@ fn a_wasi_module_is_published_and_fetched_as_a_component_is() {
         let teammate = World::new();
         teammate.ok(&[&["hooks", "add", "--on", "pre-tool", "--wasm", &place], dialect].concat());
         fs::remove_dir_all(teammate.path("~/.local/share/tenter/components")).unwrap();
-        teammate.bash("ls").assert("deny", "tenter pull");
-        teammate.ok(&["pull"]);
-        teammate.bash("ls").assert("deny", "");
+        assert_has(&teammate.ok(&["pull"]), "Fetched");
+        teammate.bash("ls").assert("deny", "Refused.");
         assert_eq!(teammate.last_run()["failure"], Value::Null);
     }
 }

@@ -2,10 +2,11 @@
 
 use crate::{Error, edit};
 use std::collections::BTreeMap;
-use tenter_core::Event;
 use tenter_core::config::{ConfigError, Source};
+use tenter_core::decide::Failure;
 use tenter_core::dialects::ImportedDetails;
 use tenter_core::paths::{self, AbsolutePath, ResolvedPath};
+use tenter_core::{Event, EventSpec};
 use tenter_host::internals::recordings::snapshot::{Bytes, Node, Snapshot};
 use tenter_host::internals::recordings::{RecordedHook, Recording};
 use tenter_host::internals::{Roots, SimulatedWorld};
@@ -97,6 +98,25 @@ impl Simulation {
     pub async fn dispatch(&self, runtime: &Runtime, event: Event, recorded: Option<&Recording>) -> Report {
         runtime.simulate(self.world.clone(), &self.policy, event, recorded).await
     }
+}
+
+/// How a hook fails on a plain event in an empty world, if it does.
+pub async fn failure_on_made_up_event(entry: &Entry, project: &Project, runtime: &Runtime) -> Option<Failure> {
+    let home = runtime.folders().home.clone();
+    let mut simulation = Simulation::new(&project.root, &project.start, home, Default::default());
+    simulation.policy.add_trusted_copy(entry, entry.roots.clone(), &entry.hook.place(), None);
+    for kind in &entry.hook.on {
+        let on = Some(*kind);
+        let shell = EventSpec { on, shell: kind.has_tool().then(|| "true".into()), ..EventSpec::default() };
+        let write = EventSpec { on, write: kind.has_tool().then(|| "a.txt".into()), ..EventSpec::default() };
+        for event in [shell, write].iter().flat_map(EventSpec::event) {
+            let report = simulation.dispatch(runtime, event, None).await;
+            if let Some(failure) = report.runs.into_iter().find_map(|run| run.failure) {
+                return Some(failure);
+            }
+        }
+    }
+    None
 }
 
 fn make_absolute<T>(by_path: &mut BTreeMap<String, T>, root: &AbsolutePath, home: Option<&str>) {

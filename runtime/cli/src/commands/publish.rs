@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use tenter_core::config::{MAX_CONFIG_BYTES, OCI_SCHEME};
 use tenter_host::internals::files;
 use tenter_manage::cases::CaseFile;
-use tenter_manage::packs::{Contents, Pack};
+use tenter_manage::packs::{self, Contents, Pack};
 use tenter_manage::sharing::SigningKey;
 
 const PASSWORD_VARIABLE: &str = "COSIGN_PASSWORD";
@@ -61,7 +61,8 @@ fn checked_pack(folder: &Path) -> Result<Contents> {
     }
     let pack = Pack::of(&contents, &workspace.runtime)?;
     for entry in pack.hooks() {
-        super::compile::prepare(&workspace, entry).map_err(|failure| anyhow!("`{}` {failure}", entry.hook.name))?;
+        let _spinner = print::spinner_on_terminal(format!("Compiling {}", entry.hook.name));
+        block_on(packs::prepare(entry, &workspace.runtime))??;
     }
     let case_files = CaseFile::find(&pack.folder);
     if case_files.is_empty() {

@@ -18,7 +18,7 @@ pub fn run() -> Result<ExitCode> {
     // One broken file must not keep another's packs from their updates.
     let all_came = fetch_all(&workspace, &Wants::all(&workspace.policy));
     workspace.policy.require_whole()?;
-    if !compile::compile_all(&Workspace::here()?)? || !all_came {
+    if !all_came || !compile::compile_all(&Workspace::here()?)? {
         return Ok(ExitCode::FAILURE);
     }
     say!("Every pack and pinned component is here.");

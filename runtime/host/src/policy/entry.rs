@@ -59,6 +59,8 @@ pub(crate) struct InPack {
     pub root: AbsolutePath,
     /// That of the file in which it is written.
     pub folder: AbsolutePath,
+    /// It is in a store of tenter's, where a hook could otherwise read nothing.
+    pub is_fetched: bool,
 }
 
 /// The folders that an entry's globs start from. The first is in the checkout that the agent started in.

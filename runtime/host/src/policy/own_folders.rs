@@ -47,7 +47,7 @@ impl OwnFolders {
         }
         if let Some(pack) = &entry.pack {
             let root = around.disk.resolve(&pack.root);
-            if entry.subscription.is_some() {
+            if pack.is_fetched {
                 own.packages.push(root);
             } else {
                 own.code.extend(code_around(entry, &pack.root, root.child(Policy::FILE_NAME), around));

@@ -11,7 +11,7 @@ use tenter_core::paths::{self, AbsolutePath};
 impl Policy {
     /// The hooks of the pack in `folder` alone, under their own names, as if they were the user's.
     #[doc(hidden)]
-    pub fn of_pack(folder: &AbsolutePath, project: Arc<Project>, home: Option<String>) -> Self {
+    pub fn of_pack(folder: &AbsolutePath, is_fetched: bool, project: Arc<Project>, home: Option<String>) -> Self {
         let mut policy = Self { home, pack_root: Some(folder.clone()), ..Self::sharing(project) };
         policy.load_folder(Layer::User, folder);
         let main_file = folder.join(Self::FILE_NAME);
@@ -21,7 +21,8 @@ impl Policy {
         }
         for entry in &mut policy.entries {
             let entry = Arc::get_mut(entry).expect("nothing else holds it yet");
-            entry.pack = Some(Box::new(InPack { root: folder.clone(), folder: entry.config_file().parent() }));
+            entry.pack =
+                Some(Box::new(InPack { root: folder.clone(), folder: entry.config_file().parent(), is_fetched }));
             if let Source::Native(native) = &mut entry.hook.source {
                 native.env.insert(PACK_VARIABLE.into(), folder.to_shown());
             }
@@ -83,7 +84,7 @@ impl Policy {
 
     fn load_local(&mut self, file: &AbsolutePath, include: &PackInclude) -> Result<Self, ConfigError> {
         let folder = file.parent().locate(&include.place, self.home.as_deref()).normalize();
-        let pack = Self::of_pack(&folder, self.project.clone(), self.home.clone());
+        let pack = Self::of_pack(&folder, false, self.project.clone(), self.home.clone());
         self.files.extend(pack.files.iter().cloned().chain([folder.join(Self::DROP_INS)]));
         pack.require_whole().map(|()| pack)
     }
@@ -114,7 +115,7 @@ impl Policy {
         let pack = subscription
             .in_force
             .as_ref()
-            .map(|kept| Self::of_pack(&kept.folder, self.project.clone(), self.home.clone()));
+            .map(|kept| Self::of_pack(&kept.folder, true, self.project.clone(), self.home.clone()));
         let pack = pack.filter(|pack| pack.broken.is_empty());
         if pack.is_none() {
             subscription.in_force = None;

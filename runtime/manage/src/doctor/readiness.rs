@@ -2,9 +2,8 @@
 
 use super::Doctor;
 use crate::inspect::Inspection;
-use crate::simulation::Simulation;
+use crate::simulation;
 use std::process::Command;
-use tenter_core::EventSpec;
 use tenter_core::config::{Grant, Hook, Source};
 use tenter_core::decide::Failure;
 use tenter_core::dialects::Launch;
@@ -44,22 +43,7 @@ impl Doctor<'_> {
         if !sees_only_event || entry.hook.source.native().is_some() {
             return None;
         }
-        let project = &self.policy.project;
-        let home = self.runtime.folders().home.clone();
-        let mut simulation = Simulation::new(&project.root, &project.start, home, Default::default());
-        simulation.policy.add_trusted_copy(entry, entry.roots.clone(), &entry.hook.place(), None);
-        for kind in &entry.hook.on {
-            let on = Some(*kind);
-            let shell = EventSpec { on, shell: kind.has_tool().then(|| "true".into()), ..EventSpec::default() };
-            let write = EventSpec { on, write: kind.has_tool().then(|| "a.txt".into()), ..EventSpec::default() };
-            for event in [shell, write].iter().flat_map(EventSpec::event) {
-                let report = simulation.dispatch(self.runtime, event, None).await;
-                if let Some(failure) = report.runs.into_iter().find_map(|run| run.failure) {
-                    return Some(failure);
-                }
-            }
-        }
-        None
+        simulation::failure_on_made_up_event(entry, &self.policy.project, self.runtime).await
     }
 
     fn check_can_start(&self, entry: &Entry) -> Result<(), Failure> {

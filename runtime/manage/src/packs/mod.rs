@@ -15,14 +15,16 @@ pub use inspection::{Published, Remote, Version};
 pub use pull::{Wants, waiting_notices};
 pub use update::{Update, Updated, is_intact};
 
-use crate::Error;
+use crate::doctor::loading_error;
 use crate::inspect::Inspection;
+use crate::{Error, simulation};
 use std::sync::Arc;
 use std::time::Duration;
 use tempfile::TempDir;
 use tenter_core::EventKind;
 use tenter_core::config::{ConfigError, Source};
-use tenter_core::paths::AbsolutePath;
+use tenter_core::decide::Failure;
+use tenter_core::paths::{self, AbsolutePath, ResolvedPath};
 use tenter_host::internals::{files, links};
 use tenter_host::{Entry, Policy, Project, Runtime};
 
@@ -42,7 +44,7 @@ impl Pack {
         let pack = Self { folder: folder.clone(), policy: policy_of(folder, runtime), _temporary: None };
         pack.check(runtime).map_err(|mut error| {
             // Its folder may be one that only tenter knows.
-            error.file = tenter_core::paths::relative(&error.file, folder).into();
+            error.file = paths::relative(&error.file, folder).into();
             Error::BadPack(error)
         })?;
         Ok(pack)
@@ -85,10 +87,25 @@ impl Pack {
     }
 }
 
+/// Compiles a hook, and sees that its script and its settings load. No program of its own is started.
+pub async fn prepare(entry: &Entry, runtime: &Runtime) -> Result<(), Error> {
+    let unprepared = |failure| Error::UnpreparedHook { hook: entry.hook.name.clone(), failure };
+    runtime.prepare(entry).await.map_err(unprepared)?;
+    if entry.hook.source.native().is_none()
+        && let Some(failure) = simulation::failure_on_made_up_event(entry, &entry.project, runtime).await
+        && let Some(cause) = loading_error(&failure)
+    {
+        return Err(unprepared(Failure::new(cause, "Correct it, and publish it again")));
+    }
+    Ok(())
+}
+
 /// In a project that has no remotes and no files, so that it is the same everywhere.
 pub(crate) fn policy_of(folder: &AbsolutePath, runtime: &Runtime) -> Policy {
-    let root = tenter_core::paths::ResolvedPath::imagined("/project");
-    Policy::of_pack(folder, Arc::new(Project::plain(root.clone(), root)), runtime.folders().home.clone())
+    let root = ResolvedPath::imagined("/project");
+    let stores = runtime.folders().packs.as_deref().map(files::absolute_text);
+    let is_fetched = stores.is_some_and(|stores| paths::is_within(folder, &stores));
+    Policy::of_pack(folder, is_fetched, Arc::new(Project::plain(root.clone(), root)), runtime.folders().home.clone())
 }
 
 /// The error reads on from the hook's name.

@@ -174,8 +174,12 @@ impl Update<'_> {
         for entry in policy.entries().iter().filter(|entry| entry.is_on_somewhere()) {
             // A script's interpreter and packages are each user's own. Installing those is for one that may run.
             let is_left = entry.hook.source.native().is_some() && (is_for_all_users || self.awaits_trust(store));
-            if !is_left && let Err(failure) = self.runtime.prepare(entry).await {
-                return Err(Error::UnpreparedHook { hook: entry.hook.name.clone(), failure });
+            if self.subscription.kind == Kind::Component {
+                // Its settings are in an entry that is not this one.
+                let prepared = self.runtime.prepare(entry).await;
+                prepared.map_err(|failure| Error::UnpreparedHook { hook: self.subscription.name.clone(), failure })?;
+            } else if !is_left {
+                super::prepare(entry, self.runtime).await?;
             }
         }
         store.history.kept.push(version.folder.clone());

@@ -13,13 +13,12 @@ const LABELS: [&str; 2] = ["ENCRYPTED SIGSTORE PRIVATE KEY", "ENCRYPTED COSIGN P
 /// cosign's strongest setting asks for an eighth of this.
 const MAX_SCRYPT_BYTES: u64 = 1 << 30;
 const NONCE_BYTES: usize = 24;
-/// What cosign signs with, for each kind of key that it makes, imports or finds in a key service.
-const ALGORITHMS: [&dyn SignatureVerificationAlgorithm; 5] = [
+/// What cosign signs with. Its Ed25519 is the variant over a hash, which ring does not have.
+const ALGORITHMS: [&dyn SignatureVerificationAlgorithm; 4] = [
     webpki::ring::ECDSA_P256_SHA256,
     webpki::ring::ECDSA_P384_SHA256,
     webpki::ring::ECDSA_P384_SHA384,
     webpki::ring::RSA_PKCS1_2048_8192_SHA256,
-    webpki::ring::ED25519,
 ];
 
 pub struct SigningKey(EcdsaKeyPair);
@@ -98,7 +97,15 @@ impl Encrypted {
 
 pub(super) fn check_public(key: &str) -> Result<(), String> {
     let info = SubjectPublicKeyInfoDer::from(decode(key).unwrap_or_default());
-    RawPublicKeyEntity::try_from(&info).map(drop).map_err(|_| "a public key is damaged; copy it again".into())
+    let key = RawPublicKeyEntity::try_from(&info).map_err(|_| "a public key is damaged; copy it again")?;
+    let fits = |algorithm: &&dyn SignatureVerificationAlgorithm| {
+        key.verify_signature(*algorithm, &[], &[]) == Err(webpki::Error::InvalidSignatureForPublicKey)
+    };
+    if ALGORITHMS.iter().any(fits) {
+        Ok(())
+    } else {
+        Err("a public key is not P-256, P-384 or RSA; use one that is".into())
+    }
 }
 
 pub(super) fn verify(key: &str, message: &[u8], signature: &[u8]) -> bool {
