@@ -40,7 +40,7 @@ impl Simulation {
 
     /// Adds a hook as if its table stood in `file`.
     pub fn add_entry(&mut self, file: &AbsolutePath, hook: RecordedHook) -> Result<(), Error> {
-        let RecordedHook { mut entry, roots, place, code } = hook;
+        let RecordedHook { mut entry, roots, place, code, pack } = hook;
         let imported = entry.as_object_mut().and_then(|members| members.remove(RecordedHook::IMPORTED));
         let mut members = Vec::new();
         if let Some(object) = entry.as_object() {
@@ -56,6 +56,9 @@ impl Simulation {
         if let (Some(imported), Source::Native(native)) = (imported, &mut entry.hook.source) {
             let unfit = |error| Error::BadCaseHook { place: place.clone(), error: ConfigError::new(file, None, error) };
             serde_json::from_value::<ImportedDetails>(imported).map_err(unfit)?.apply_to(native);
+        }
+        if let Some(root) = pack {
+            entry.put_in_pack(AbsolutePath::from_text(root), true);
         }
         self.policy.add_trusted_copy(&entry, roots, &place, code);
         Ok(())

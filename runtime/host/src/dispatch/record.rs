@@ -85,6 +85,7 @@ pub fn save(
             entry: table,
             place: hook.place(),
             code: code.map(String::from),
+            pack: entry.pack.as_ref().map(|pack| pack.root.to_string()),
         });
     }
     recording.save(&folder, &report.id, &new_code)

@@ -192,6 +192,11 @@ impl Entry {
         }
     }
 
+    /// Lets it read the pack in `root`. It goes on finding its files from where it is written now.
+    pub fn put_in_pack(&mut self, root: AbsolutePath, is_fetched: bool) {
+        self.pack = Some(Box::new(InPack { root, folder: self.config_file().parent(), is_fetched }));
+    }
+
     /// Whether it is written in a pack, or stands for one that is not here.
     pub fn is_of_pack(&self) -> bool {
         matches!(self.canonical, Canonical::InPack(_))

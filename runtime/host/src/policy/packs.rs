@@ -21,8 +21,7 @@ impl Policy {
         }
         for entry in &mut policy.entries {
             let entry = Arc::get_mut(entry).expect("nothing else holds it yet");
-            entry.pack =
-                Some(Box::new(InPack { root: folder.clone(), folder: entry.config_file().parent(), is_fetched }));
+            entry.put_in_pack(folder.clone(), is_fetched);
             if let Source::Native(native) = &mut entry.hook.source {
                 native.env.insert(PACK_VARIABLE.into(), folder.to_shown());
             }

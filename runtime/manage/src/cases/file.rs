@@ -85,7 +85,7 @@ impl CaseFile {
             }
             let roots = take_roots(&mut entry).unwrap_or_else(|| vec![simulation.policy.project.root.to_string()]);
             let place = self.path.name().into();
-            simulation.add_entry(&self.path, RecordedHook { entry, roots, place, code: None })?;
+            simulation.add_entry(&self.path, RecordedHook { entry, roots, place, code: None, pack: None })?;
         }
         Ok(())
     }

@@ -55,6 +55,9 @@ pub struct RecordedHook {
     /// Where its entry was, and where its code was.
     pub place: String,
     pub code: Option<String>,
+    /// The folder of its pack, all of which it could read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pack: Option<String>,
 }
 
 impl RecordedHook {
