@@ -38,6 +38,15 @@ fn every_config_loads() {
 }
 
 #[test]
+fn every_config_that_names_a_key_loads() {
+    for config in blocks("toml with-key") {
+        let world = World::with(&config);
+        world.write("~/.config/tenter/company.pub", "-----BEGIN PUBLIC KEY-----\nAAAA\n-----END PUBLIC KEY-----");
+        assert_has(&world.ok(&["hooks", "list"]), "oci://");
+    }
+}
+
+#[test]
 fn every_case_file_passes() {
     for cases in blocks("toml cases") {
         let world = World::new();
@@ -105,7 +114,9 @@ fn the_table_of_abilities_is_the_one_in_the_code() {
 
 #[test]
 fn every_test_that_stands_behind_a_promise_exists() {
-    let tests = all_text_below(&repository().join("tests/cli"));
+    let fleet = fs::read_dir(repository().join("tests/fleet")).unwrap().map(|entry| entry.unwrap().path());
+    let fleet: String = fleet.filter(|path| path.is_file()).map(|path| fs::read_to_string(path).unwrap()).collect();
+    let tests = all_text_below(&repository().join("tests/cli")) + &fleet.replace("def test_", "fn ");
     let page = fs::read_to_string(repository().join("docs/security.md")).unwrap();
     let names: Vec<_> = page
         .split('`')
@@ -123,7 +134,7 @@ fn every_test_that_stands_behind_a_promise_exists() {
 fn completions_and_man_pages_cover_the_commands() {
     let world = World::new();
     world.write("tenter.bash", world.ok(&["completions", "bash"]));
-    let complete = "source tenter.bash; COMP_WORDS=(tenter rep); COMP_CWORD=1; _tenter tenter rep; echo $COMPREPLY";
+    let complete = "source tenter.bash; COMP_WORDS=(tenter repl); COMP_CWORD=1; _tenter tenter repl; echo $COMPREPLY";
     assert_eq!(world.command("bash").args(["-c", complete]).output().unwrap().stdout, b"replay\n");
     world.ok(&["man", "man1"]);
     assert_has(&world.read("man1/tenter-hooks-add.1"), "builtin");
