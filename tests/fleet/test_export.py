@@ -146,6 +146,28 @@ def test_a_batch_that_is_too_large_is_halved(user, collector):
     assert collector.ids()[1:] == ids
 
 
+def test_only_a_record_that_is_huge_itself_is_given_up_on(user, collector):
+    user.bash("ls")
+    user.tenter("export")
+    user.bash("ls")
+    collector.meddle = lambda _: (413, {}, b"")
+    assert "Raise its limit" in user.fails("export")
+
+    last = json.loads(journal_file(user).read_text().splitlines()[-1])
+    with journal_file(user).open("a") as file:
+        print(json.dumps(last | {"id": "huge", "session": "x" * 200_000, "number": 3}, separators=(",", ":")), file=file)
+    collector.meddle = lambda request: len(request.body) > 100_000 and (413, {}, b"")
+    assert "rejected 1 records" in user.tenter("export")
+    assert len(collector.ids()) == 2 and "huge" not in collector.ids()
+
+
+def test_two_accounts_at_one_collector_each_get_every_record(user, collector):
+    user.write("~/.config/tenter/hooks.d/second.toml", collector.config + 'headers.Account = "second"')
+    user.bash("ls")
+    user.tenter("export")
+    assert [request.headers["account"] for request in collector.requests] == [None, "second"]
+
+
 def test_a_collector_that_hangs_holds_up_no_event_and_a_kill_loses_nothing(user, collector):
     user.bash("ls")
     ids = add_events(user, 5000)

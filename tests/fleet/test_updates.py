@@ -244,3 +244,56 @@ def test_the_machines_pack_is_kept_once_and_asks_nobody(author, new_home, stable
     assert "allow = true" in user.fails("allow")
     administrator.tenter("pull")
     assert user.denies("three")
+
+
+FULL_RIGHTS = '[[hook]]\nname = "x"\ncommand = "touch ran"\non = ["pre-tool"]\n'
+
+
+def in_project(home, stable, key):
+    home.write(".tenter/hooks.toml", following(stable, key))
+    return home
+
+
+def test_a_projects_approval_is_of_what_its_pack_asks_for(author, new_home, stable, key):
+    author.publish(stable, forbidding("one"), key)
+    user = in_project(new_home(), stable, key)
+    digest = user.tenter("trust", "--yes").split("Digest: ")[1][:64]
+    author.publish(stable, forbidding("two") + forbidding("three").replace("words", "more"), key)
+    in_project(new_home(), stable, key).tenter("trust", "--digest", digest)
+
+    author.publish(stable, FULL_RIGHTS, key)
+    assert "review them" in in_project(new_home(), stable, key).fails("trust", "--digest", digest)
+    shutil.rmtree(user.home / ".local/share/tenter/packs")
+    assert user.bash("ls").startswith("ask") and not (user.project / "ran").exists()
+
+
+def test_a_hook_for_other_projects_is_reviewed_too(author, new_home, stable, key):
+    author.publish(stable, forbidding("one") + FULL_RIGHTS + 'projects = ["elsewhere.example"]', key)
+    assert "anything that you can" in in_project(new_home(), stable, key).tenter("trust", "--yes")
+
+
+def test_agreeing_to_more_keeps_a_project_approved_and_no_guard_lapses(author, new_home, stable, key):
+    author.publish(stable, forbidding("one"), key)
+    user = in_project(new_home(), stable, key)
+    user.tenter("trust", "--yes")
+    author.publish(stable, forbidding("one") + FULL_RIGHTS, key)
+    user.tenter("hooks", "update", "--yes")
+    assert user.bash("ls") == "pass" and (user.project / "ran").exists()
+    author.publish(stable, forbidding("one") + FULL_RIGHTS.replace("touch ran", "make check"), key)
+    user.tenter("pull")
+    assert user.bash("ls").startswith("ask [policy:x]")
+
+
+def test_a_new_key_lets_no_older_version_in(author, new_home, stable, keys):
+    old = author.publish(stable, forbidding("one"), *keys)
+    new = author.publish(stable, forbidding("two"), *keys)
+    user = new_home(following(stable, keys[0]))
+    user.tenter("pull")
+    user.configure(following(stable, keys[1]))
+    author.oras("tag", f"{stable.removesuffix(':stable')}@{old}", "stable")
+    assert "no newer than" in user.fails("pull")
+
+    author.oras("tag", f"{stable.removesuffix(':stable')}@{new}", "stable")
+    user.write("~/.config/tenter/hooks.d/before.toml", following(stable, keys[0]))
+    user.tenter("pull")
+    assert user.bash("ls") == "pass" and user.denies("two")

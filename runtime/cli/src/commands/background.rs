@@ -32,7 +32,12 @@ pub fn run(task: Task) -> Result<ExitCode> {
             compile::compile_all(&workspace)?;
             fetch(&workspace, Wants::all(&workspace.policy))?
         }
-        Task::FetchMissing => fetch(&workspace, Wants::all(&workspace.policy).missing(&workspace.runtime))?,
+        Task::FetchMissing => {
+            fetch(&workspace, Wants::all(&workspace.policy).missing(&workspace.runtime))?;
+            // A version that waits for approval is no error, and is not in force either.
+            let Workspace { policy, runtime } = &Workspace::here()?;
+            Wants::all(policy).missing(runtime).unattended(policy, runtime)?.is_empty()
+        }
     };
     if task == Task::Update {
         compile::compile_all(&Workspace::here()?)?;

@@ -111,9 +111,6 @@ fn show_pack(contents: &Contents, pack: &Pack) {
     for entry in pack.hooks() {
         say!("{}", styled(BOLD, plain(&entry.hook.name)));
         show_hook(entry);
-        if !entry.hook.projects.are_all() {
-            say!("  It applies only in {}.", plain(&json!(entry.hook.projects).to_string()));
-        }
         say!("");
     }
     say!(
@@ -147,6 +144,9 @@ pub fn show_hook(entry: &Entry) {
         }
     }
     say!("  It sees each {} event.", print::event_kinds(&hook.on, ", "));
+    if !hook.projects.are_all() {
+        say!("  It applies only in {}.", plain(&json!(hook.projects).to_string()));
+    }
     if hook.mode == Mode::Observe {
         say!("  Its answers are only journalled, and not applied.");
     }

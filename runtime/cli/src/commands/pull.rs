@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use tenter_core::config::{Digest, Source};
 use tenter_host::internals::Subscription;
 use tenter_host::internals::packs::KeptVersion;
-use tenter_manage::packs::{Asks, Update, Updated, Wants};
+use tenter_manage::packs::{self, Asks, Update, Updated, Wants};
 use tenter_manage::sharing::{self, Fetched};
 
 pub fn run() -> Result<ExitCode> {
@@ -45,7 +45,9 @@ pub fn fetch_all(workspace: &Workspace, wants: &Wants) -> bool {
 pub fn update(workspace: &Workspace, subscription: &Subscription, approved: Option<&Digest>) -> Result<Updated> {
     let bar = print::transfer(format!("Checking {}", subscription.reference));
     let progress = |done, total| advance(&bar, done, total);
-    Ok(block_on(Update { subscription, runtime: &workspace.runtime, approved, progress: &progress }.run())??)
+    let Workspace { policy, runtime } = workspace;
+    let is_trusted = packs::is_trusted(subscription, policy, &runtime.trust().approvals(policy)?);
+    Ok(block_on(Update { subscription, runtime, approved, is_trusted, progress: &progress }.run())??)
 }
 
 pub fn show(subscription: &Subscription, updated: &Updated) {

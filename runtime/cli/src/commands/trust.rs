@@ -94,7 +94,9 @@ fn review(workspace: &Workspace, yes: bool, wanted: Option<&str>) -> Result<Exit
     let mut pinned = Vec::new();
     // Those that need no approval are still listed, so that it is noticed if one goes.
     let mut unlisted = Vec::new();
-    for entry in policy.entries().iter().filter(|entry| entry.hook.enabled) {
+    // What a pack's hook may do in other projects, a later version may do here.
+    let counts = |entry: &Entry| entry.hook.enabled || (entry.is_for_other_projects && entry.layer == Layer::Project);
+    for entry in policy.entries().iter().filter(|entry| counts(entry)) {
         let judgement = runtime.judge(policy, entry, &approvals)?;
         if judgement.status == TrustStatus::Bare && !approvals.lists(entry) {
             unlisted.push(HookVersion { entry, pin: None });
@@ -103,7 +105,10 @@ fn review(workspace: &Workspace, yes: bool, wanted: Option<&str>) -> Result<Exit
             pinned.push(PinnedHook { entry, status: judgement.status, pin });
         }
     }
-    let digest = Pin::combined(pinned.iter().map(|hook| &hook.pin));
+    // A fetched pack counts once, however many hooks this version has.
+    let mut distinct = Vec::from_iter(&pinned);
+    distinct.dedup_by(|next, hook| next.entry.subscription.is_some() && next.pin.digest == hook.pin.digest);
+    let digest = Pin::combined(distinct.iter().map(|hook| &hook.pin));
     if let Some(wanted) = wanted.map(|wanted| wanted.trim_start_matches("sha256:")) {
         ensure!(
             wanted == digest,

@@ -36,7 +36,8 @@ fn account_for_hook(
     // Its matcher is left out: nobody has approved that pattern, and it could take any time.
     let would_run = hook.listens_to(event.kind) && hook.filter.admits(event, anchors);
     let is_machines = skipped.entry.layer == Layer::Machine;
-    let may_be_guard = (is_machines || dispatch.trust.cannot_find_approvals()) && would_run && hook.guards(event.kind);
+    let is_relied_on = is_machines || dispatch.trust.cannot_find_approvals() || approvals.know_pack_of(skipped.entry);
+    let may_be_guard = is_relied_on && would_run && hook.guards(event.kind);
     let was_guard = approvals.of(skipped.entry).is_some_and(|approved| {
         let has_guarded = approved.has_guarded(event.kind) || (event.kind.is_stop_event() && hook.may_stop(event.kind));
         has_guarded && (would_run || approved.filter.admits(event, anchors))
@@ -64,6 +65,9 @@ fn account_for_hook(
         report.add_own_decision(&hook.name, Verdict::Pass, &message)
     } else if event.kind.is_stop_event() {
         report.refuse_ending(&hook.name, &message)
+    } else if is_machines && !skipped.entry.may_be_loosened() {
+        // A yes to a question would lift it.
+        report.add_own_decision(&hook.name, Verdict::Deny, &message)
     } else {
         report.add_own_decision(&hook.name, Verdict::Ask, &message)
     };

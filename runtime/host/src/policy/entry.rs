@@ -239,7 +239,7 @@ impl Entry {
     }
 
     /// The name of the approval that it shares with all hooks of its plugin or pack, in any version.
-    pub(crate) fn shared_approval(&self) -> Option<&str> {
+    pub fn shared_approval(&self) -> Option<&str> {
         match &self.canonical {
             Canonical::OfPlugin { name, .. } => Some(name),
             Canonical::InPack(pack) => pack.shared_name.as_deref(),

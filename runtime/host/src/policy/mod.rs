@@ -12,6 +12,7 @@ pub mod own_folders;
 mod packs;
 mod plugin_includes;
 pub mod plugins;
+mod project_code;
 pub mod refusal;
 pub mod requirements;
 pub mod script;

@@ -14,14 +14,6 @@ use tenter_core::{Anchors, dialects};
 const SCRIPT_ENDINGS: [&str; 7] = ["", ".js", ".py", "/index.js", "/package.json", "/__init__.py", "/__main__.py"];
 /// Programs that never take a file for code.
 const DATA_READERS: [&str; 10] = ["cat", "grep", "head", "tail", "wc", "test", "[", "diff", "cmp", "ls"];
-/// Programs that run what the project's own files tell them to.
-#[rustfmt::skip]
-const TASK_RUNNERS: [&str; 23] = [
-    "bun", "bundle", "cargo", "composer", "deno", "dotnet", "go", "gradle", "just", "make", "mise", "mix", "mvn", "nox",
-    "npm", "npx", "pnpm", "pre-commit", "pytest", "rake", "task", "tox", "yarn",
-];
-/// A root in which no project is.
-const NO_PROJECT: &str = "/\u{1}";
 /// How many files and folders are looked at for one entry's `pins`.
 const MAX_SEARCHED: usize = 20_000;
 
@@ -88,20 +80,6 @@ impl Entry {
         };
         let commands = self.analyses(folder, home).into_iter().flat_map(|script| script.commands);
         commands.filter_map(named).chain(own).collect()
-    }
-
-    /// Whether its lines run, or may run, code that comes with the project.
-    pub(crate) fn runs_project_code(&self, home: Option<&str>) -> bool {
-        let analyses = self.analyses(&self.roots[0], home);
-        let is_open = |command: &Command| command.unknown_script.is_some() || TASK_RUNNERS.contains(&&*command.name);
-        if analyses.iter().flat_map(|script| &script.commands).any(is_open) {
-            return true;
-        }
-        let mut code = NamedFiles::code_in(&analyses).paths;
-        code.retain(|path| paths::is_within(path, &self.project.root) && files::is_file(path));
-        // An agent may be started in `/`. What the line names wherever it runs is not the project's choice.
-        let wherever = || NamedFiles::code_in(&self.analyses(&AbsolutePath::from_text(NO_PROJECT), home)).paths;
-        !code.is_empty() && !code.is_subset(&wherever())
     }
 
     /// The files whose content decides what it does, as far as they can be found.
@@ -194,7 +172,7 @@ impl Entry {
 }
 
 impl NamedFiles {
-    fn code_in(analyses: &[shell::Script]) -> Self {
+    pub(super) fn code_in(analyses: &[shell::Script]) -> Self {
         let mut named = Self::default();
         for script in analyses {
             for command in &script.commands {

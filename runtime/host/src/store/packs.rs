@@ -28,6 +28,8 @@ pub struct KeptVersion {
     pub folder: String,
     /// A hash of its files, by which damage is found.
     pub content: String,
+    /// A hash of what was accepted, which stays through versions that ask for no more. A project's approval pins it.
+    pub terms: String,
 }
 
 impl KeptVersion {

@@ -49,9 +49,9 @@ impl Doctor<'_> {
 
     pub(super) fn check_exports(&mut self) {
         let retry = "Run `tenter export`.";
-        for (_, export) in self.policy.exports() {
+        for (file, export) in self.policy.exports() {
             let url = &export.url;
-            let progress = match Progress::of(export, self.runtime.folders()) {
+            let progress = match Progress::of(export, file, self.runtime.folders()) {
                 Ok(progress) => progress,
                 Err(error) => {
                     self.add(Level::Problem, "export", error, retry);

@@ -12,6 +12,7 @@ pub use progress::Progress;
 use crate::{Error, turns};
 use collector::{Collector, Refusal};
 use logs::Logs;
+use prost::Message;
 use tenter_core::config::Export;
 use tenter_core::paths::AbsolutePath;
 use tenter_host::Folders;
@@ -19,6 +20,8 @@ use tenter_host::internals::journal::{Lines, Record};
 
 /// Of journal lines in one request, which is then well below a collector's usual limit.
 const BATCH_BYTES: usize = 1 << 20;
+/// If a request of no more than this is too large, the fault is not the record's.
+const ORDINARY_REQUEST_BYTES: usize = 64 << 10;
 
 /// What one run has done.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize)]
@@ -40,7 +43,7 @@ pub struct Exporter<'a> {
 
 impl<'a> Exporter<'a> {
     pub fn new(export: &'a Export, config_file: &'a AbsolutePath, folders: &'a Folders) -> Result<Self, Error> {
-        Ok(Self { folders, export, config_file, file: Progress::file(export, folders)? })
+        Ok(Self { folders, export, config_file, file: Progress::file(export, config_file, folders)? })
     }
 
     /// Sends all that the journal has now. Of several processes, one sends at a time.
@@ -63,9 +66,9 @@ impl<'a> Exporter<'a> {
         let mut logs = Logs::new(&self.export.content, self.folders.home.as_deref());
         let mut lines = Lines::after(self.folders, &progress.cursor)?;
         let mut collector = None;
-        let mut batch_bytes = BATCH_BYTES;
+        let mut max_records = usize::MAX;
         loop {
-            let batch = Batch::read(&mut lines, batch_bytes, progress)?;
+            let batch = Batch::read(&mut lines, max_records, progress)?;
             if batch.records.is_empty() {
                 return Ok(());
             }
@@ -73,15 +76,16 @@ impl<'a> Exporter<'a> {
                 Some(collector) => collector,
                 none => none.insert(Collector::new(self.export, self.config_file, self.folders).map_err(failed)?),
             };
-            let rejected = match collector.send(&logs.request(&batch.records, batch.lost)).await {
+            let request = logs.request(&batch.records, batch.lost);
+            let rejected = match collector.send(&request).await {
                 Ok(rejected) => rejected.min(batch.records.len() as u64),
                 Err(Refusal::TooLarge) if batch.records.len() > 1 => {
-                    batch_bytes = batch.bytes / 2;
+                    max_records = batch.records.len() / 2;
                     lines = Lines::after(self.folders, &progress.cursor)?;
                     continue;
                 }
                 // It would hold up all that comes after it for ever.
-                Err(Refusal::TooLarge) if progress.sent > 0 => 1,
+                Err(Refusal::TooLarge) if request.encoded_len() > ORDINARY_REQUEST_BYTES => 1,
                 Err(refusal) => return Err(failed(refusal.to_string())),
             };
             let sent = batch.records.len() as u64 - rejected;
@@ -90,6 +94,7 @@ impl<'a> Exporter<'a> {
                 lost: exported.lost + batch.lost,
                 rejected: exported.rejected + rejected,
             };
+            max_records = max_records.saturating_add(max_records.div_ceil(8));
             progress.advance(lines.cursor(), batch.next_number, Exported { sent, lost: batch.lost, rejected });
             progress.write(&self.file)?;
         }
@@ -99,17 +104,17 @@ impl<'a> Exporter<'a> {
 #[derive(Default)]
 struct Batch {
     records: Vec<Record>,
-    bytes: usize,
     /// The numbers that are missing before and between them.
     lost: u64,
     next_number: Option<u64>,
 }
 
 impl Batch {
-    /// At least one record, if there is one.
-    fn read(lines: &mut Lines, max_bytes: usize, progress: &mut Progress) -> Result<Self, Error> {
+    fn read(lines: &mut Lines, max_records: usize, progress: &mut Progress) -> Result<Self, Error> {
         let mut batch = Self { next_number: progress.next_number, ..Self::default() };
-        while (batch.bytes < max_bytes || batch.records.is_empty())
+        let mut bytes = 0;
+        while bytes < BATCH_BYTES
+            && batch.records.len() < max_records
             && let Some(line) = lines.next_line()?
         {
             let Ok(record) = serde_json::from_slice::<Record>(line) else { continue };
@@ -119,7 +124,7 @@ impl Batch {
                 batch.lost += number.saturating_sub(batch.next_number.unwrap_or(number));
                 batch.next_number = Some(number.saturating_add(1));
             }
-            batch.bytes += line.len();
+            bytes += line.len();
             batch.records.push(record);
         }
         Ok(batch)

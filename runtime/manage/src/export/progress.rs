@@ -27,13 +27,14 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn of(export: &Export, folders: &Folders) -> Result<Self, Error> {
-        Self::read(&Self::file(export, folders)?)
+    pub fn of(export: &Export, config_file: &AbsolutePath, folders: &Folders) -> Result<Self, Error> {
+        Self::read(&Self::file(export, config_file, folders)?)
     }
 
-    pub(super) fn file(export: &Export, folders: &Folders) -> Result<AbsolutePath, Error> {
+    /// Two config files may name one URL, with the tokens of different accounts.
+    pub(super) fn file(export: &Export, config_file: &AbsolutePath, folders: &Folders) -> Result<AbsolutePath, Error> {
         let journal = folders.journal().ok_or(tenter_host::Error::NoFolder("the journal"))?;
-        Ok(journal.join("export").join(&format!("{}.json", hash::name_for(&[export.url.as_str()]))))
+        Ok(journal.join("export").join(&format!("{}.json", hash::name_for(&[export.url.as_str(), config_file]))))
     }
 
     pub(super) fn make_folder_of(file: &AbsolutePath) -> Result<(), Error> {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use tenter_core::config::{Grant, Hook};
 use tenter_core::{EventKind, Globs, text};
+use tenter_host::internals::hash;
 
 const FULL_RIGHTS: &str = "run with all of your rights";
 
@@ -54,6 +55,12 @@ impl Asks {
         add("have the effect", quoted(&grant.effects), Vec::new());
         powers.extend(grant.transcript.then(|| "read the whole conversation".into()));
         Self { hook: name.into(), powers }
+    }
+
+    /// The same for any version with these powers, whatever its hooks are called.
+    pub(super) fn hash_of(all: &[Self]) -> String {
+        let powers = BTreeSet::from_iter(all.iter().map(|asks| &asks.powers).filter(|powers| !powers.is_empty()));
+        hash::sha256(serde_json::json!(powers).to_string())
     }
 
     /// Those of `wanted` that no one hook of `accepted` covers. Two hooks' powers together are more than either's.

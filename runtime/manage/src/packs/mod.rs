@@ -12,7 +12,7 @@ pub use asks::Asks;
 pub use contents::Contents;
 pub use history::History;
 pub use inspection::{Published, Remote, Version};
-pub use pull::{Wants, waiting_notices};
+pub use pull::{Wants, is_trusted, waiting_notices};
 pub use update::{Update, Updated, is_intact};
 
 use crate::doctor::loading_error;

@@ -4,6 +4,7 @@ use super::History;
 use crate::Error;
 use std::sync::Arc;
 use tenter_host::internals::{Subscription, files};
+use tenter_host::trust::Approvals;
 use tenter_host::{Entry, Layer, Policy, Runtime};
 
 #[derive(Default)]
@@ -40,15 +41,10 @@ impl<'a> Wants<'a> {
             return Ok(self);
         }
         let approvals = runtime.trust().approvals(policy)?;
-        let is_approved = |entry: &Entry| {
-            let is_known = approvals.of(entry).is_some_and(|approved| approved.entry == entry.canonical());
-            is_known && runtime.trust().judge_to_run(entry, &approvals).is_ok_and(|judged| judged.status.may_run())
-        };
-        self.subscriptions.retain(|subscription| {
-            subscription.layer != Layer::Project || entries_of(subscription, policy).any(|entry| is_approved(entry))
+        self.subscriptions.retain(|subscription| is_trusted(subscription, policy, &approvals));
+        self.components.retain(|entry| {
+            entry.is_on_somewhere() && (entry.layer != Layer::Project || is_approved(entry, &approvals))
         });
-        self.components
-            .retain(|entry| entry.is_on_somewhere() && (entry.layer != Layer::Project || is_approved(entry)));
         Ok(self)
     }
 
@@ -63,11 +59,19 @@ impl<'a> Wants<'a> {
     }
 }
 
-fn entries_of<'a>(subscription: &Arc<Subscription>, policy: &'a Policy) -> impl Iterator<Item = &'a Arc<Entry>> {
-    policy
-        .entries()
-        .iter()
-        .filter(|entry| entry.subscription.as_ref().is_some_and(|own| Arc::ptr_eq(own, subscription)))
+/// Whether the user has agreed to take hooks from there. Whether those may run is judged once they are here.
+pub fn is_trusted(subscription: &Subscription, policy: &Policy, approvals: &Approvals) -> bool {
+    subscription.layer != Layer::Project || entries_of(subscription, policy).any(|entry| is_approved(entry, approvals))
+}
+
+fn is_approved(entry: &Entry, approvals: &Approvals) -> bool {
+    let approved = approvals.of(entry).filter(|approved| !approved.digests.is_empty());
+    !approvals.ignores(&entry.project) && approved.is_some_and(|approved| approved.entry == entry.canonical())
+}
+
+fn entries_of<'a>(subscription: &Subscription, policy: &'a Policy) -> impl Iterator<Item = &'a Arc<Entry>> {
+    let is_its = |entry: &&Arc<Entry>| entry.subscription.as_deref().is_some_and(|own| std::ptr::eq(own, subscription));
+    policy.entries().iter().filter(is_its)
 }
 
 /// A sentence for each new version that waits for the user.

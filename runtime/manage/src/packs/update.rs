@@ -28,6 +28,8 @@ pub struct Update<'a> {
     pub runtime: &'a Runtime,
     /// A version that the user has agreed to, whatever it asks for.
     pub approved: Option<&'a Digest>,
+    /// Whether its hooks may run. A project's pack is also fetched only to be reviewed.
+    pub is_trusted: bool,
     pub progress: Progress<'a>,
 }
 
@@ -46,6 +48,8 @@ pub enum Updated {
 struct Store {
     folder: AbsolutePath,
     current: Option<KeptVersion>,
+    /// The one that was current, if the keys that are known to have signed it are no longer named.
+    withdrawn: Option<KeptVersion>,
     history: History,
 }
 
@@ -63,8 +67,9 @@ impl Update<'_> {
         let folder = writable.map_or_else(|| self.own_store(), |store| Ok(store.clone()))?;
         let _turn = turns::wait(&folder.join("lock")).await?;
         // A newer tenter's note is not to be overwritten.
-        let current = KeptVersion::current_in(&folder)?.filter(|version| subscription.wanted.admits(version));
-        let mut store = Store { history: History::read(&folder)?, current, folder };
+        let mut withdrawn = KeptVersion::current_in(&folder)?;
+        let current = withdrawn.take_if(|version| subscription.wanted.admits(version));
+        let mut store = Store { history: History::read(&folder)?, current, withdrawn, folder };
 
         let updated = tokio::time::timeout(MAX_TIME, self.update(&mut store)).await;
         let updated = updated.unwrap_or_else(|_| Err(format!("it took more than {} minutes", MAX_TIME.as_secs() / 60)));
@@ -127,12 +132,16 @@ impl Update<'_> {
             }
             return Ok(Updated::Unchanged(current.clone()));
         }
-        let signers = cosign::signers(registry, &found.digest, keys).await?;
+        let mut signers = cosign::signers(registry, &found.digest, keys).await?;
         if signers.is_empty() {
             return Err(format!("{} is not signed with its `key`. Publish it with --key", found.digest));
         }
         found.check_home(registry)?;
-        check_is_newer(&found, store.current.as_ref())?;
+        match &store.withdrawn {
+            // Another include may go by those keys.
+            Some(same) if same.digest == found.digest => signers.extend_from_slice(&same.signers),
+            _ => check_is_newer(&found, store.floor())?,
+        }
         match &store.history.waiting {
             Some(Waiting { digest, more }) if *digest == found.digest && self.approved != Some(digest) => {
                 Ok(Updated::Waiting { digest: digest.clone(), more: more.clone() })
@@ -157,11 +166,17 @@ impl Update<'_> {
             signers,
             folder: format!("{}-{:x}", &found.digest.hex()[..12], Timestamp::now().as_millisecond()),
             content: contents.hash(),
+            terms: String::new(),
         };
         self.install(store, version, &contents).await.map_err(|error| error.to_string())
     }
 
-    async fn install(&self, store: &mut Store, version: KeptVersion, contents: &Contents) -> Result<Updated, Error> {
+    async fn install(
+        &self,
+        store: &mut Store,
+        mut version: KeptVersion,
+        contents: &Contents,
+    ) -> Result<Updated, Error> {
         let folder = store.folder.join(&version.folder);
         contents.write_to(&folder)?;
         let (policy, asks) = self.open(&folder, contents)?;
@@ -173,7 +188,7 @@ impl Update<'_> {
         let is_for_all_users = Some(&store.folder) == self.subscription.shared_store.as_ref();
         for entry in policy.entries().iter().filter(|entry| entry.is_on_somewhere()) {
             // A script's interpreter and packages are each user's own. Installing those is for one that may run.
-            let is_left = entry.hook.source.native().is_some() && (is_for_all_users || self.awaits_trust(store));
+            let is_left = entry.hook.source.native().is_some() && (is_for_all_users || !self.is_trusted);
             if self.subscription.kind == Kind::Component {
                 // Its settings are in an entry that is not this one.
                 let prepared = self.runtime.prepare(entry).await;
@@ -182,6 +197,11 @@ impl Update<'_> {
                 super::prepare(entry, self.runtime).await?;
             }
         }
+        let accepted = store.history.accepted.as_deref().unwrap_or_default();
+        version.terms = match store.current.as_ref().or(store.withdrawn.as_ref()) {
+            Some(last) if Asks::beyond(accepted, &asks).is_empty() => last.terms.clone(),
+            _ => Asks::hash_of(&asks),
+        };
         store.history.kept.push(version.folder.clone());
         store.history.accepted = Some(asks);
         store.history.waiting = None;
@@ -189,11 +209,6 @@ impl Update<'_> {
         version.make_current_in(&store.folder)?;
         store.current = Some(version.clone());
         Ok(Updated::Changed(version))
-    }
-
-    /// A project's first version is fetched so that it can be reviewed.
-    fn awaits_trust(&self, store: &Store) -> bool {
-        self.subscription.layer == Layer::Project && store.current.is_none()
     }
 
     fn open(&self, folder: &AbsolutePath, contents: &Contents) -> Result<(Policy, Vec<Asks>), Error> {
@@ -225,6 +240,14 @@ impl Update<'_> {
 }
 
 impl Store {
+    /// What a new version must be newer than. A stolen key may have signed one far in the future.
+    fn floor(&self) -> Option<Timestamp> {
+        match (&self.current, &self.withdrawn) {
+            (Some(current), _) => current.published,
+            (None, withdrawn) => withdrawn.as_ref()?.published.filter(|time| *time <= Timestamp::now()),
+        }
+    }
+
     /// Also what a failed or killed update has left.
     fn remove_old_versions(&mut self) {
         let kept = &mut self.history.kept;
@@ -246,10 +269,10 @@ fn is_writable(store: &AbsolutePath) -> bool {
     files::create_public_folders(store).is_ok() && tempfile::tempfile_in(store.to_os()).is_ok()
 }
 
-fn check_is_newer(found: &Found, current: Option<&KeptVersion>) -> Result<(), String> {
+fn check_is_newer(found: &Found, floor: Option<Timestamp>) -> Result<(), String> {
     let digest = &found.digest;
     let published = found.published().ok_or(format!("{digest} does not say when it was made. Use `tenter publish`"))?;
-    match current.and_then(|current| current.published) {
+    match floor {
         Some(floor) if published <= floor => Err(format!(
             "{digest} is of {published:.0}, and no newer than the version in force. To go back to it, publish it again"
         )),

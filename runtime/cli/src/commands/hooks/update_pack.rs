@@ -7,9 +7,10 @@ use crate::workspace::Workspace;
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
 use tenter_core::config::Digest;
-use tenter_host::Layer;
 use tenter_host::internals::Subscription;
 use tenter_host::internals::subscription::{Kind, Wanted};
+use tenter_host::trust::TrustStatus;
+use tenter_host::{Entry, Layer};
 use tenter_manage::edit::{self, ConfigEditor};
 use tenter_manage::packs::{Asks, Pack, Published, Remote, Updated};
 
@@ -26,7 +27,15 @@ pub fn run(workspace: &Workspace, subscription: &Subscription, yes: bool) -> Res
         say!("`{}` has a new version, {digest}.", subscription.name);
         pull::show_more(more);
         agree()?;
+        let was_approved = is_approved(workspace, subscription)?;
         updated = pull::update(workspace, subscription, Some(digest))?;
+        if was_approved {
+            // One that runs the project's own files has an approval of its own, and those have not been shown.
+            let is_meant = |entry: &Entry| {
+                is_from(entry, subscription) && (!entry.is_of_pack() || entry.shared_approval().is_some())
+            };
+            Workspace::here()?.approve_without_review(is_meant)?;
+        }
         if subscription.kind == Kind::Component {
             say!(
                 "It gets only the `grant` of its entry. Add what it needs at {}:{}.",
@@ -37,6 +46,20 @@ pub fn run(workspace: &Workspace, subscription: &Subscription, yes: bool) -> Res
     }
     pull::show(subscription, &updated);
     Ok(())
+}
+
+fn is_from(entry: &Entry, subscription: &Subscription) -> bool {
+    entry.subscription.as_ref().is_some_and(|own| own.file == subscription.file && own.name == subscription.name)
+}
+
+/// Whether a project's approval holds for all of it, as it is now.
+fn is_approved(Workspace { policy, runtime }: &Workspace, subscription: &Subscription) -> Result<bool> {
+    let approvals = runtime.trust().approvals(policy)?;
+    let mut statuses = Vec::new();
+    for entry in policy.entries().iter().filter(|entry| entry.hook.enabled && is_from(entry, subscription)) {
+        statuses.push(runtime.judge(policy, entry, &approvals)?.status);
+    }
+    Ok(!statuses.is_empty() && statuses.iter().all(|status| *status == TrustStatus::Approved))
 }
 
 fn move_pin(workspace: &Workspace, old: &Subscription, pin: &Digest, agree: impl Fn() -> Result<()>) -> Result<()> {

@@ -28,6 +28,16 @@ impl Approvals {
         self.governing(&entry.project).hooks.iter().find(|approved| approved.is_for(entry))
     }
 
+    /// Whether some hook of the fetched pack that it comes with has been approved.
+    pub(crate) fn know_pack_of(&self, entry: &Entry) -> bool {
+        let Some(pack) = &entry.subscription else { return false };
+        let is_of_pack = |approved: &Approved| approved.name.split(':').next() == Some(&pack.name);
+        self.governing(&entry.project)
+            .hooks
+            .iter()
+            .any(|approved| approved.file == entry.file_key && is_of_pack(approved))
+    }
+
     pub fn ignores(&self, project: &Project) -> bool {
         self.governing(project).ignored
     }

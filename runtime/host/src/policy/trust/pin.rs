@@ -15,6 +15,8 @@ use tenter_core::paths::{self, AbsolutePath, ResolvedPath};
 pub const REVISION: u32 = 2;
 /// Of the files that an earlier revision may not have found, so many are tried in every combination.
 const MAX_COMBINED: usize = 8;
+/// Stands among the files of what comes from a registry.
+const TERMS: &str = "<what it asks for>";
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Pin {
@@ -45,6 +47,7 @@ impl Pin {
         match &entry.subscription {
             // Its keys vouch for each new version of its code.
             Some(subscription) => {
+                files.extend(subscription.in_force.as_ref().map(|kept| (TERMS.into(), kept.version.terms.clone())));
                 for key in &subscription.key_files {
                     files.extend(digest_of(key, cache)?.map(|digest| (name_of(entry, key), digest)));
                 }
