@@ -60,7 +60,7 @@ fn every_command_has_its_options() {
     let world = World::new();
     for line in blocks("sh").iter().flat_map(|block| block.lines()).filter(|line| line.starts_with("tenter ")) {
         let words = shlex::split(line).unwrap();
-        let own = words[1..].iter().map(String::as_str).take_while(|word| !["--", "<", "|", "&&"].contains(word));
+        let own = words[1..].iter().map(String::as_str).take_while(|word| !["--", "<", ">", "|", "&&"].contains(word));
         world.ok(&Vec::from_iter(own.chain(["--help"])));
     }
 }

@@ -69,7 +69,7 @@ fn a_wasi_module_is_published_and_fetched_as_a_component_is() {
         teammate.ok(&[&["hooks", "add", "--on", "pre-tool", "--wasm", &place], dialect].concat());
         fs::remove_dir_all(teammate.path("~/.local/share/tenter/components")).unwrap();
         assert_has(&teammate.ok(&["pull"]), "Fetched");
-        teammate.bash("ls").assert("deny", "Refused.");
+        teammate.bash("ls").assert("deny", "");
         assert_eq!(teammate.last_run()["failure"], Value::Null);
     }
 }

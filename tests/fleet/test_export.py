@@ -101,6 +101,19 @@ def test_headers_reach_the_collector_and_nothing_else(user, collector):
     assert "401" in shown and TOKEN not in shown and TOKEN.encode() not in stored
 
 
+def test_other_projects_events_stay_on_the_machine(user, collector):
+    user.configure(collector.config + 'projects = ["git.example/team"]')
+    user.write(".git/config", '[remote "origin"]\nurl = git@git.example:me/diary')
+    user.bash("ls")
+    user.tenter("export")
+    assert not collector.requests
+    user.project = user.folder / "work"
+    user.write(".git/config", '[remote "origin"]\nurl = git@git.example:team/app')
+    user.bash("ls")
+    assert "gone" not in user.tenter("export")
+    assert [log["tenter.remote"] for log in collector.logs] == ["git.example/team/app"]
+
+
 def test_a_project_cannot_export(new_home, collector):
     user = new_home()
     user.write(".tenter/hooks.toml", collector.config)
@@ -155,7 +168,9 @@ def test_only_a_record_that_is_huge_itself_is_given_up_on(user, collector):
 
     last = json.loads(journal_file(user).read_text().splitlines()[-1])
     with journal_file(user).open("a") as file:
-        print(json.dumps(last | {"id": "huge", "session": "x" * 200_000, "number": 3}, separators=(",", ":")), file=file)
+        print(
+            json.dumps(last | {"id": "huge", "session": "x" * 200_000, "number": 3}, separators=(",", ":")), file=file
+        )
     collector.meddle = lambda request: len(request.body) > 100_000 and (413, {}, b"")
     assert "rejected 1 records" in user.tenter("export")
     assert len(collector.ids()) == 2 and "huge" not in collector.ids()

@@ -55,7 +55,8 @@ def test_the_guide_leads_to_an_enforced_observed_and_updated_fleet(sections, new
     image = tmp_path / "image"
     builder, developer = new_home().on_machine(image, True), new_home().on_machine(image, False)
     builder.write("company.pub", (user.project / "cosign.pub").read_text())
-    builder.write("company.toml", (tmp_path / "machine/etc/tenter/hooks.d/company.toml").read_text())
+    for file in (tmp_path / "machine/etc/tenter/hooks.d").glob("*.toml"):
+        builder.write(file.name, file.read_text())
     # The first line copies the program, which here stays where it is.
     steps = blocks(containers, "dockerfile").split("\n", 1)[1].replace("COPY", "install -D").replace("RUN ", "")
     builder.run("sh", "-ec", steps)

@@ -5,6 +5,7 @@ import json
 import pytest
 from homes import GUESTS, following, forbidding
 
+NATIVE = '[[hook]]\nname = "a"\ncommand = "{}"\non = ["prompt"]'
 PASSING = '[[case]]\nname = "it denies"\nevent.shell = "one"\nexpect.verdict = "deny"\n'
 
 
@@ -83,6 +84,10 @@ def test_a_pack_is_published_only_if_it_loads_and_its_cases_pass(author, stable)
         ({"hooks.d/a.toml": '[[hook]]\nname = "a"\nwasm = "a.wasm"\non = ["prompt"]'}, "a.wasm, which is not in"),
         ({"hooks.d/a.toml": '[[hook]]\nname = "a"\njs = "../../a.js"\non = ["prompt"]'}, "hooks.d/a.toml:1"),
         ({"hooks.d/a.toml": '[[hook]]\nname = "a"\njs = "../a.js"\non = ["prompt"]', "a.js": "{"}, "does not load"),
+        ({"hooks.toml": "", "hooks.d/a.tml": forbidding("one")}, "it has no hooks"),
+        ({"hooks.d/a.toml": NATIVE.format("python3 $TENTER_PACK/typo.py")}, "typo.py does not exist"),
+        ({"hooks.d/a.toml": NATIVE.format("python3 a.py"), "a.py": ""}, "would run the project's a.py"),
+        ({"hooks.d/a.toml": NATIVE.format("$TENTER_PACK/a.sh"), "a.sh": "#!/bin/sh\r\n"}, "Windows line endings"),
         ({"hooks.d/a.toml": '[export]\notlp = "https://a.example"'}, "only hooks and includes"),
         ({"hooks.d/a.toml": forbidding("a", 'limits.time = "1h"')}, "lower their `limits.time`"),
         ({"hooks.d/a.toml": forbidding("a", "settings.typo = 1")}, "typo"),

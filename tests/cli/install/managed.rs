@@ -91,3 +91,18 @@ fn the_file_for_other_machines_names_their_program() {
     assert_has(&print("claude", "tenter").stderr, "absolute path");
     assert_has(&print("cline", "/opt/bin/tenter").stderr, "tenter install cline --user");
 }
+
+#[test]
+fn a_config_that_would_deny_every_user_is_found_by_root_too() {
+    for closed in ["../etc/tenter", MACHINE_CONFIG] {
+        let world = machine();
+        fs::set_permissions(world.path(closed), fs::Permissions::from_mode(0o700)).unwrap();
+        assert_has(&world.run_on_machine(&["install", "claude", "--managed"]).stderr, "only root can read /etc/tenter");
+        assert_has(&world.run_on_machine(&["doctor"]).stdout, "problem config: Only root can read /etc/tenter");
+    }
+    let world = machine();
+    world.write("../etc/tenter/hooks.d/a.toml.txt", "");
+    assert_has(&world.run_on_machine(&["doctor"]).stdout, "a.toml.txt is not read");
+    world.write("../etc/tenter/hooks.d/a.toml", "[export]\notpl = 'https://a.example'");
+    assert_has(&world.run_on_machine(&["install", "claude", "--managed"]).stderr, "did you mean `otlp`");
+}

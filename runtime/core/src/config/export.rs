@@ -1,5 +1,6 @@
 //! `[export]`: where the journal is sent.
 
+use super::Projects;
 use serde::Deserialize;
 use url::{Host, Url};
 
@@ -12,6 +13,8 @@ pub struct Export {
     pub url: Url,
     pub headers: Vec<(String, HeaderValue)>,
     pub content: Vec<Content>,
+    /// Other projects' events are not sent.
+    pub projects: Projects,
 }
 
 #[derive(Clone)]
@@ -41,6 +44,8 @@ struct Written {
     headers: Option<toml::Value>,
     #[serde(default)]
     content: Vec<Content>,
+    #[serde(default)]
+    projects: Projects,
 }
 
 impl TryFrom<Written> for Export {
@@ -62,7 +67,7 @@ impl TryFrom<Written> for Export {
         if url.scheme() == "http" && !headers.is_empty() && !is_loopback(&url) {
             return Err("plain HTTP would show the `headers` to the network; use https");
         }
-        Ok(Self { url, headers, content: written.content })
+        Ok(Self { url, headers, content: written.content, projects: written.projects })
     }
 }
 

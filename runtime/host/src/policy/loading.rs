@@ -58,7 +58,7 @@ impl Policy {
         match files::entries(&drop_ins) {
             Ok(mut found) => {
                 // Editors and package managers leave other files there.
-                found.retain(|file| file.ends_with(".toml") && !file.name().starts_with('.'));
+                found.retain(|file| file.to_ascii_lowercase().ends_with(".toml") && !file.name().starts_with('.'));
                 found.sort();
                 for file in found {
                     self.load_file(layer, &file);

@@ -56,6 +56,11 @@ pub(super) fn interpreter<'a>(path: &str, head: &'a str) -> Vec<&'a str> {
 impl ScriptFile {
     /// What keeps it from running, if anything does.
     pub fn fault(&self) -> Option<String> {
+        self.own_fault().or_else(|| self.missing_interpreter())
+    }
+
+    /// What would keep it from running on any machine.
+    pub fn own_fault(&self) -> Option<String> {
         let path = &self.path;
         let head = match self.head() {
             Ok(head) => head,
@@ -81,6 +86,12 @@ impl ScriptFile {
         if self.started == Started::AsProgram && !process::is_executable(path) {
             return Some(format!("{path} is not executable; use `chmod +x`"));
         }
+        None
+    }
+
+    fn missing_interpreter(&self) -> Option<String> {
+        let (path, head) = (&self.path, self.head().ok()?);
+        let interpreter = interpreter_line(&head).map(|words| words[0]);
         let is_installed = |program: &&str| {
             process::find_program(program, &AbsolutePath::root(), None).is_ok_and(|path| path.to_os().exists())
         };

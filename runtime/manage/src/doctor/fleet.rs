@@ -2,14 +2,43 @@
 
 use super::{Doctor, Level};
 use crate::export::Progress;
+use crate::install;
 use crate::packs::{self, History};
 use jiff::{SignedDuration, Timestamp};
-use tenter_host::internals::Subscription;
+use tenter_host::Policy;
+use tenter_host::internals::{Subscription, files};
 
 /// After this long without an update being tried, nothing seems to be trying.
 const STALE: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 impl Doctor<'_> {
+    /// What would make a policy differ from the one that was meant, with no error to show it.
+    pub(super) fn check_rollout(&mut self) {
+        let policy = self.policy;
+        for closed in install::closed_to_users(policy, self.runtime.folders()) {
+            let message = format!("Only root can read {closed}, and every user needs it.");
+            self.add(Level::Problem, "config", message, "Run `chmod -R a+rX` on it.");
+        }
+        for folder in policy.files().iter().filter(|file| file.name() == Policy::DROP_INS) {
+            for file in files::entries(folder).unwrap_or_default().iter().filter(|file| !policy.files().contains(file))
+            {
+                self.add(
+                    Level::Note,
+                    "config",
+                    format!("{file} is not read."),
+                    "If it is config, end its name in .toml.",
+                );
+            }
+        }
+        let elsewhere = policy.entries().iter().filter(|entry| entry.is_for_other_projects).count();
+        if elsewhere > 0 {
+            let remotes = policy.project.remotes(policy.home.as_deref()).unwrap_or_default().join(", ");
+            let message =
+                format!("Hooks that are for other projects: {elsewhere}. This one's remotes are [{remotes}].");
+            self.add(Level::Note, "config", message, "If they are meant for this one, correct their `projects`.");
+        }
+    }
+
     pub(super) fn check_subscriptions(&mut self) {
         for subscription in self.policy.subscriptions() {
             let subject = format!("pack {}", subscription.name);

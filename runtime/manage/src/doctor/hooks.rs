@@ -11,7 +11,12 @@ impl Doctor<'_> {
     pub(super) async fn check_hooks(&mut self) {
         let Self { runtime, policy, .. } = *self;
         for (_, error) in policy.broken() {
-            self.add(Level::Problem, "config", error, "Correct that line.");
+            self.add(
+                Level::Problem,
+                "config",
+                error,
+                if error.line.is_some() { "Correct that line." } else { "Correct that." },
+            );
         }
         for warning in policy.warnings() {
             self.add(Level::Note, "config", warning, "Write it as a command hook, if other agents need it.");

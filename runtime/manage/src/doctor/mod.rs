@@ -44,6 +44,7 @@ pub async fn check(runtime: &Runtime, policy: &Policy) -> Vec<Finding> {
     doctor.check_folders();
     doctor.check_project_name();
     doctor.check_hooks().await;
+    doctor.check_rollout();
     doctor.check_subscriptions();
     doctor.check_exports();
     doctor.check_outside_hooks();

@@ -1,44 +1,41 @@
 //! A journal record as an OTLP log. The names are OpenTelemetry's where it has one.
 
+use super::batch::Batch;
+use super::projects::KnownProjects;
 use opentelemetry_proto::tonic::collector::logs::v1::ExportLogsServiceRequest;
 use opentelemetry_proto::tonic::common::v1::any_value::Value;
 use opentelemetry_proto::tonic::common::v1::{AnyValue, ArrayValue, InstrumentationScope, KeyValue, KeyValueList};
 use opentelemetry_proto::tonic::logs::v1::{LogRecord, ResourceLogs, ScopeLogs, SeverityNumber};
 use opentelemetry_proto::tonic::resource::v1::Resource;
-use std::collections::HashMap;
 use tenter_core::Verdict;
 use tenter_core::config::{Content, Digest};
 use tenter_core::decide::reason;
-use tenter_core::paths::AbsolutePath;
-use tenter_host::Project;
 use tenter_host::internals::account;
 use tenter_host::internals::journal::{Conclusion, Record, Run};
 
 pub struct Logs<'a> {
     content: &'a [Content],
-    home: Option<&'a str>,
     resource: Resource,
-    /// Of each project, since its path says little on another machine.
-    remotes: HashMap<String, Option<String>>,
 }
 
 #[derive(Default)]
 struct Attributes(Vec<KeyValue>);
 
 impl<'a> Logs<'a> {
-    pub fn new(content: &'a [Content], home: Option<&'a str>) -> Self {
+    pub fn new(content: &'a [Content]) -> Self {
         let mut own = Attributes::default();
         own.text("service.name", "tenter");
         own.text("service.version", env!("CARGO_PKG_VERSION"));
         own.text("host.name", account::host_name());
         own.text("user.name", account::user_name());
-        Self { content, home, resource: Resource { attributes: own.0, ..Resource::default() }, remotes: HashMap::new() }
+        Self { content, resource: Resource { attributes: own.0, ..Resource::default() } }
     }
 
-    /// `lost` is how many records should have come before or between these.
-    pub fn request(&mut self, records: &[Record], lost: u64) -> ExportLogsServiceRequest {
-        let mut log_records = Vec::from_iter(records.first().filter(|_| lost > 0).map(|next| loss(lost, next)));
-        log_records.extend(records.iter().map(|record| self.log(record)));
+    pub fn request(&self, batch: &Batch, projects: &mut KnownProjects) -> ExportLogsServiceRequest {
+        let mut log_records = Vec::from_iter(batch.first_after_loss.as_ref().map(|next| loss(batch.lost, next)));
+        for record in &batch.records {
+            log_records.push(self.log(record, projects.at(&record.project).remote.as_deref()));
+        }
         let scope = InstrumentationScope { name: "tenter".into(), ..InstrumentationScope::default() };
         let scope_logs = vec![ScopeLogs { scope: Some(scope), log_records, ..ScopeLogs::default() }];
         let resource = Some(self.resource.clone());
@@ -47,7 +44,7 @@ impl<'a> Logs<'a> {
         }
     }
 
-    fn log(&mut self, record: &Record) -> LogRecord {
+    fn log(&self, record: &Record, remote: Option<&str>) -> LogRecord {
         let mut all = Attributes(Vec::with_capacity(20));
         all.text("log.record.uid", uid(record));
         all.text("tenter.id", &record.id);
@@ -55,7 +52,7 @@ impl<'a> Logs<'a> {
         all.text("tenter.agent", &record.agent);
         all.text("tenter.event", record.event.to_string());
         all.text("tenter.project", &record.project);
-        all.optional("tenter.remote", self.remote_of(&record.project));
+        all.optional("tenter.remote", remote);
         all.optional("tenter.tool", record.tool.as_deref());
         all.text("tenter.verdict", record.verdict.to_string());
         let decisive = strictest(record, |run| !run.observed && run.allowed.is_none());
@@ -103,16 +100,6 @@ impl<'a> Logs<'a> {
             let commands = call.subjects.iter().filter(|subject| !subject.kind.is_path() && !subject.text.is_empty());
             all.list("tenter.commands", commands.map(|subject| text(&subject.text)));
         }
-    }
-
-    fn remote_of(&mut self, project: &str) -> Option<String> {
-        if let Some(known) = self.remotes.get(project) {
-            return known.clone();
-        }
-        let found = Some(Project::at(&AbsolutePath::from_text(project))).filter(|found| found.root.as_str() == project);
-        let remote = found.and_then(|found| found.remotes(self.home)?.into_iter().next());
-        self.remotes.insert(project.into(), remote.clone());
-        remote
     }
 }
 

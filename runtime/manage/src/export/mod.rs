@@ -3,23 +3,25 @@
 //! The cursor moves only after the collector has taken a batch. So whatever fails, or is killed, the next run sends
 //! that batch again, and the receiver drops repeats by `log.record.uid`.
 
+mod batch;
 mod collector;
 mod logs;
 mod progress;
+mod projects;
 
 pub use progress::Progress;
 
 use crate::{Error, turns};
+use batch::Batch;
 use collector::{Collector, Refusal};
 use logs::Logs;
+use projects::KnownProjects;
 use prost::Message;
 use tenter_core::config::Export;
 use tenter_core::paths::AbsolutePath;
 use tenter_host::Folders;
-use tenter_host::internals::journal::{Lines, Record};
+use tenter_host::internals::journal::Lines;
 
-/// Of journal lines in one request, which is then well below a collector's usual limit.
-const BATCH_BYTES: usize = 1 << 20;
 /// If a request of no more than this is too large, the fault is not the record's.
 const ORDINARY_REQUEST_BYTES: usize = 64 << 10;
 
@@ -63,20 +65,23 @@ impl<'a> Exporter<'a> {
 
     async fn send_all(&self, progress: &mut Progress, exported: &mut Exported) -> Result<(), Error> {
         let failed = |cause| Error::Export { url: self.export.url.to_string(), cause };
-        let mut logs = Logs::new(&self.export.content, self.folders.home.as_deref());
+        let logs = Logs::new(&self.export.content);
+        let mut projects = KnownProjects::new(&self.export.projects, self.folders.home.as_deref());
         let mut lines = Lines::after(self.folders, &progress.cursor)?;
         let mut collector = None;
         let mut max_records = usize::MAX;
         loop {
-            let batch = Batch::read(&mut lines, max_records, progress)?;
-            if batch.records.is_empty() {
-                return Ok(());
+            let batch = Batch::read(&mut lines, max_records, progress.next_number, &mut projects)?;
+            // What goes from here on is lost, even if this first batch is never taken.
+            progress.next_number = progress.next_number.or(batch.first_number);
+            if batch.is_empty() {
+                return progress.pass_over(lines.cursor(), batch.next_number, &self.file);
             }
             let collector = match &mut collector {
                 Some(collector) => collector,
                 none => none.insert(Collector::new(self.export, self.config_file, self.folders).map_err(failed)?),
             };
-            let request = logs.request(&batch.records, batch.lost);
+            let request = logs.request(&batch, &mut projects);
             let rejected = match collector.send(&request).await {
                 Ok(rejected) => rejected.min(batch.records.len() as u64),
                 Err(Refusal::TooLarge) if batch.records.len() > 1 => {
@@ -98,35 +103,5 @@ impl<'a> Exporter<'a> {
             progress.advance(lines.cursor(), batch.next_number, Exported { sent, lost: batch.lost, rejected });
             progress.write(&self.file)?;
         }
-    }
-}
-
-#[derive(Default)]
-struct Batch {
-    records: Vec<Record>,
-    /// The numbers that are missing before and between them.
-    lost: u64,
-    next_number: Option<u64>,
-}
-
-impl Batch {
-    fn read(lines: &mut Lines, max_records: usize, progress: &mut Progress) -> Result<Self, Error> {
-        let mut batch = Self { next_number: progress.next_number, ..Self::default() };
-        let mut bytes = 0;
-        while bytes < BATCH_BYTES
-            && batch.records.len() < max_records
-            && let Some(line) = lines.next_line()?
-        {
-            let Ok(record) = serde_json::from_slice::<Record>(line) else { continue };
-            if let Some(number) = record.number {
-                // What goes from here on is lost, even if this first batch is never taken.
-                progress.next_number.get_or_insert(number);
-                batch.lost += number.saturating_sub(batch.next_number.unwrap_or(number));
-                batch.next_number = Some(number.saturating_add(1));
-            }
-            bytes += line.len();
-            batch.records.push(record);
-        }
-        Ok(batch)
     }
 }

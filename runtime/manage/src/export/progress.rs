@@ -53,6 +53,21 @@ impl Progress {
         Ok(json::save(file, self, Durability::Process)?)
     }
 
+    /// For lines of which none is to be sent.
+    pub(super) fn pass_over(
+        &mut self,
+        cursor: &Cursor,
+        next_number: Option<u64>,
+        file: &AbsolutePath,
+    ) -> Result<(), Error> {
+        if next_number == self.next_number {
+            return Ok(());
+        }
+        self.cursor = cursor.clone();
+        self.next_number = next_number;
+        self.write(file)
+    }
+
     pub(super) fn advance(&mut self, cursor: &Cursor, next_number: Option<u64>, batch: Exported) {
         self.cursor = cursor.clone();
         self.next_number = next_number;

@@ -2,10 +2,12 @@
 
 use super::{HookLocation, Scope};
 use crate::Error;
+use std::collections::BTreeSet;
 use tenter_core::agents::{Agent, Managed};
-use tenter_core::paths::AbsolutePath;
-use tenter_host::Policy;
+use tenter_core::config::HeaderValue;
+use tenter_core::paths::{self, AbsolutePath};
 use tenter_host::internals::{account, files, links};
+use tenter_host::{Folders, Policy};
 
 impl HookLocation {
     /// `None` if the agent has no such place.
@@ -41,4 +43,18 @@ impl HookLocation {
 /// The file or folder through which a user could put something else in the place of `path`.
 pub fn open_to_users(path: &AbsolutePath) -> Option<AbsolutePath> {
     account::open_to_users(path).or_else(|| account::open_to_users(&links::resolve(path)))
+}
+
+/// Those of the machine's config files, keys and tokens, or the folders that they are in, that only root can read.
+/// Root's own checks pass, while every user is denied.
+pub fn closed_to_users(policy: &Policy, folders: &Folders) -> BTreeSet<AbsolutePath> {
+    let Some(machine) = folders.machine() else { return BTreeSet::new() };
+    let mut needed = policy.files().to_vec();
+    for (file, export) in policy.exports() {
+        needed.extend(export.headers.iter().filter_map(|(_, value)| match value {
+            HeaderValue::File(token) => Some(file.parent().locate(token, folders.home.as_deref()).normalize()),
+            _ => None,
+        }));
+    }
+    needed.iter().filter(|file| paths::is_within(file, &machine)).filter_map(account::closed_to_users).collect()
 }

@@ -15,7 +15,7 @@ mod toml_settings;
 
 pub(crate) use codex_terminals::FEATURE as TERMINAL_FEATURE;
 pub(crate) use command::HandlerOptions;
-pub use managed::open_to_users;
+pub use managed::{closed_to_users, open_to_users};
 pub use registration::Registration;
 
 use crate::Error;

@@ -22,7 +22,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use tempfile::TempDir;
 use tenter_core::EventKind;
-use tenter_core::config::{ConfigError, Source};
+use tenter_core::config::{ConfigError, PACK_VARIABLE, Source};
 use tenter_core::decide::Failure;
 use tenter_core::paths::{self, AbsolutePath, ResolvedPath};
 use tenter_host::internals::{files, links};
@@ -68,10 +68,15 @@ impl Pack {
 
     fn check(&self, runtime: &Runtime) -> Result<(), ConfigError> {
         self.policy.require_whole()?;
+        // A misnamed file would otherwise take a whole fleet's guards away.
+        if self.policy.entries().is_empty() {
+            let message = "it has no hooks. To do without them, give them `enabled = false`";
+            return Err(ConfigError::new(&self.folder.join(Policy::FILE_NAME), None, message));
+        }
         for entry in self.hooks() {
             let hook = &entry.hook;
             let at_entry = |cause| ConfigError::new(&hook.file, Some(hook.line), format!("`{}` {cause}", hook.name));
-            check_code(entry, runtime).map_err(at_entry)?;
+            check_code(entry, runtime).and_then(|()| self.check_scripts(entry)).map_err(at_entry)?;
         }
         for kind in EventKind::ALL {
             let times =
@@ -81,6 +86,27 @@ impl Pack {
                 let message =
                     format!("its hooks on `{kind}` may take over {seconds} s in all; lower their `limits.time`");
                 return Err(ConfigError::new(&self.folder.join(Policy::FILE_NAME), None, message));
+            }
+        }
+        Ok(())
+    }
+
+    /// Those that its command lines run. The error reads on from the hook's name.
+    fn check_scripts(&self, entry: &Entry) -> Result<(), String> {
+        let project = &entry.roots[0];
+        for script in entry.scripts(project, None) {
+            if let Some(name) = paths::below(&script.path, project)
+                && files::is_file(&self.folder.join(name))
+            {
+                return Err(format!(
+                    "would run the project's {name}. For the pack's, write \"${PACK_VARIABLE}\"/{name}"
+                ));
+            }
+            if paths::is_within(&script.path, &self.folder)
+                && !entry.hook.source.is_sandboxed()
+                && let Some(fault) = script.own_fault()
+            {
+                return Err(format!("could not start: {}", fault.replace(&format!("{}/", self.folder), "")));
             }
         }
         Ok(())

@@ -18,7 +18,7 @@ pub fn location(agent: &'static Agent) -> Result<HookLocation> {
     })
 }
 
-pub fn install(Workspace { policy, .. }: &Workspace, agent: &'static Agent) -> Result<()> {
+pub fn install(Workspace { policy, runtime }: &Workspace, agent: &'static Agent) -> Result<()> {
     let location = location(agent)?;
     let program = own_path()?;
     if let Some(open) = install::open_to_users(&files::absolute_text(&program)) {
@@ -26,6 +26,14 @@ pub fn install(Workspace { policy, .. }: &Workspace, agent: &'static Agent) -> R
             "a user could replace {program}, since {open} is not an administrator's alone. \
              Copy tenter to a folder that is, such as /usr/local/bin, and run that copy"
         );
+    }
+    if let Some(closed) = install::closed_to_users(policy, runtime.folders()).first() {
+        bail!(
+            "only root can read {closed}, so every user would be denied. Run `chmod -R a+rX` on it, and then this again"
+        );
+    }
+    if let Some((_, error)) = policy.broken().iter().find(|(layer, _)| *layer == Layer::Machine) {
+        bail!("every user would be denied, since the machine's config does not load: {error}");
     }
     let changed = as_administrator(location.install_managed(policy, &program))?;
     let done = if changed { "Registered with" } else { "Already registered with" };

@@ -50,6 +50,17 @@ pub fn open_to_users(path: &AbsolutePath) -> Option<AbsolutePath> {
     })
 }
 
+/// The outermost of `path` and the folders above it that only root can read or enter.
+pub fn closed_to_users(path: &AbsolutePath) -> Option<AbsolutePath> {
+    let is_closed = |place: &AbsolutePath| {
+        let Ok(found) = std::fs::metadata(place.to_os()) else { return false };
+        let for_others = if place == path { 0o004 } else { 0o001 };
+        let for_group = if found.gid() == 0 { 0 } else { for_others << 3 };
+        found.mode() & (for_others | for_group) == 0
+    };
+    path.ancestors().filter(is_closed).last()
+}
+
 #[allow(unsafe_code)]
 fn field_of_entry(field: fn(&libc::passwd) -> *mut libc::c_char) -> Option<OsString> {
     let mut buffer = vec![0; 16 << 10];

@@ -43,6 +43,11 @@ pub fn open_to_users(path: &AbsolutePath) -> Option<AbsolutePath> {
     (!is_below(&program_files())).then(|| path.clone())
 }
 
+/// All users can read what is in the administrators' folders, unless someone has set out to change that.
+pub fn closed_to_users(_path: &AbsolutePath) -> Option<AbsolutePath> {
+    None
+}
+
 pub(super) fn program_files() -> AbsolutePath {
     known_folder(&FOLDERID_ProgramFiles).unwrap_or_else(|| AbsolutePath::from_text("/c/Program Files"))
 }

@@ -79,7 +79,12 @@ impl Code {
     /// An entry's own file, or the fetched one, held to the entry's digest.
     fn of_wasm_entry(entry: &Entry, folders: &Folders, cache: &Cache) -> Result<Self, Failure> {
         let own_file = entry.code_file(folders.home.as_deref());
-        let not_fetched = || Failure::new("has not been fetched, or its copy is damaged", "Run `tenter pull`");
+        let not_fetched = || {
+            Failure::new(
+                "has not been fetched, or its copy is damaged",
+                "Run `tenter pull`, which says why if it cannot be",
+            )
+        };
         let Some(pinned) = &entry.hook.digest else {
             return Self::of_file(own_file.ok_or_else(not_fetched)?, cache);
         };
