@@ -5,6 +5,7 @@
 mod adapters;
 mod embedded;
 mod events;
+mod fleet;
 mod guards;
 mod interfaces;
 mod languages;
@@ -31,6 +32,8 @@ const GROUPS: &[(&str, Group)] = &[
     ("embedded", embedded::calls),
     ("agents", interfaces::agents),
     ("commands", interfaces::commands),
+    ("packs", fleet::packs),
+    ("export", fleet::export),
     ("growth", scale::growth),
     ("load", scale::load),
 ];
