@@ -35,6 +35,12 @@ jobs:
       - uses: actions/setup-node@v6
         with:
           node-version: 20
+      - uses: sigstore/cosign-installer@v4.0.0
+        with:
+          cosign-release: v3.0.4
+      - uses: oras-project/setup-oras@v1
+        with:
+          version: 1.2.3
       - name: Allow user namespaces, in which the tests isolate themselves
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - name: Run the tests as root, which those that mount a disk need

@@ -65,3 +65,14 @@ fn guards_decide_on_a_full_or_read_only_disk() {
         assert_lacks(passed, "TypeScript");
     }
 }
+
+#[test]
+fn a_stored_pack_stays_in_force_and_a_cursor_in_its_place() {
+    let stored = |script: &str| with_stored("v1-fleet", script);
+    assert_has(&stored(FIRE), "[policy:words] Not one.");
+    assert_has(&stored(r#""$TENTER" export"#), "Sent 0 records");
+    let doctor = stored(r#"! "$TENTER" doctor"#);
+    assert_has(&doctor, "is in force");
+    assert_has(&doctor, "A new version asks for more.");
+    assert_has(&doctor, "has 1 records");
+}

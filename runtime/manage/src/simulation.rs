@@ -122,6 +122,17 @@ pub async fn failure_on_made_up_event(entry: &Entry, project: &Project, runtime:
     None
 }
 
+/// What a hook said, if that is that its script or its settings do not load. It would then fail on any event.
+pub fn loading_error(failure: &Failure) -> Option<&str> {
+    // `tenter:hook` gives a hook only text to fail with, and these are the SDKs' words.
+    const WORDS: [&str; 2] = ["(the script does not load)", "its settings are wrong"];
+    WORDS.iter().any(|words| failure.cause.contains(words)).then(|| first_sentence(&failure.cause))
+}
+
+pub fn first_sentence(text: &str) -> &str {
+    text.split(". ").next().unwrap_or_default()
+}
+
 fn make_absolute<T>(by_path: &mut BTreeMap<String, T>, root: &AbsolutePath, home: Option<&str>) {
     for (path, value) in std::mem::take(by_path) {
         by_path.insert(root.locate(&path, home).normalize().into(), value);

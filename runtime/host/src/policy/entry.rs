@@ -1,33 +1,16 @@
 //! A hook, with the place in the config that it comes from.
 
+use super::layer::Layer;
 use super::plugins;
 use super::subscription::{Kind, Subscription};
 use crate::project::Project;
 use crate::store::hash;
 use crate::store::packs::COMPONENT_FILE;
-use serde::Serialize;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 use tenter_core::config::{self, Hook, Source};
 use tenter_core::paths::AbsolutePath;
 use tenter_core::{Anchors, EventKind};
-
-/// Every layer applies, in this order. None can remove or loosen another's hook.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Layer {
-    Machine,
-    User,
-    /// Its hooks are subject to trust.
-    Project,
-}
-
-impl std::fmt::Display for Layer {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        self.serialize(f)
-    }
-}
 
 /// A hook of a [`Policy`](crate::Policy).
 #[derive(Clone, Debug)]

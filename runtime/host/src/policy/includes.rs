@@ -1,6 +1,7 @@
 //! Turns an `[[include]]` into hooks, by reading the other system's files where they are.
 
-use super::entry::{Canonical, Layer, canonical_start};
+use super::entry::{Canonical, canonical_start};
+use super::layer::Layer;
 use super::{OwnCall, Policy, agent_files};
 use crate::platform::{files, process};
 use std::collections::BTreeMap;

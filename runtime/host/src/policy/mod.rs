@@ -4,6 +4,7 @@ pub mod agent_files;
 mod entry;
 pub mod file_grants;
 mod includes;
+mod layer;
 mod loading;
 mod named_files;
 mod own_calls;
@@ -20,8 +21,9 @@ pub mod script_file;
 pub mod subscription;
 pub mod trust;
 
-pub use entry::{Entry, Layer, Roots};
+pub use entry::{Entry, Roots};
 pub use includes::{find_hooks, hook_files};
+pub use layer::Layer;
 pub use own_calls::OwnCall;
 
 use crate::project::Project;

@@ -1,7 +1,8 @@
 //! What a script has with no grant: its own code to read, and its own folders to write in.
 
 use super::Policy;
-use super::entry::{Entry, Layer};
+use super::entry::Entry;
+use super::layer::Layer;
 use super::script::{Language, Script, Surroundings};
 use crate::platform::disk::Kind;
 use crate::store::hash;

@@ -1,7 +1,8 @@
 //! Turns an `[[include]]` of a pack into hooks, and finds what entries take from a registry.
 
 use super::Policy;
-use super::entry::{Canonical, ConfigText, Entry, InPack, Layer, PackCanonical};
+use super::entry::{Canonical, ConfigText, Entry, InPack, PackCanonical};
+use super::layer::Layer;
 use super::subscription::{Kind, Subscription, Wanted};
 use crate::project::Project;
 use std::sync::{Arc, OnceLock};

@@ -1,6 +1,7 @@
 //! Turns an `[[include]]` of a plugin into hooks.
 
-use super::entry::{Canonical, Layer, canonical_start};
+use super::entry::{Canonical, canonical_start};
+use super::layer::Layer;
 use super::plugins::{self, Installation, Places};
 use super::{OwnCall, Policy};
 use crate::platform::links;

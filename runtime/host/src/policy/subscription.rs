@@ -1,6 +1,6 @@
 //! What a config takes from a registry besides pinned components: a pack, or a component that follows its tag.
 
-use super::entry::Layer;
+use super::layer::Layer;
 use crate::platform::files;
 use crate::project::Project;
 use crate::store::hash;

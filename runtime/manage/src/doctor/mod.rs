@@ -8,7 +8,8 @@ mod outside;
 mod readiness;
 pub mod self_test;
 
-pub use readiness::{can_confine, loading_error};
+pub use crate::simulation::loading_error;
+pub use readiness::can_confine;
 
 use serde::Serialize;
 use tenter_core::agents::AGENTS;

@@ -2,7 +2,7 @@
 
 use super::Doctor;
 use crate::inspect::Inspection;
-use crate::simulation;
+use crate::simulation::{self, first_sentence, loading_error};
 use std::process::Command;
 use tenter_core::config::{Grant, Hook, Source};
 use tenter_core::decide::Failure;
@@ -78,17 +78,6 @@ impl Doctor<'_> {
         let settings = serde_json::from_str(&entry.hook.settings).unwrap_or_default();
         manifest.check_settings(&settings).map_err(|cause| Failure::new(cause, "Correct its entry"))
     }
-}
-
-/// What a hook said, if that is that its script or its settings do not load. It would then fail on any event.
-pub fn loading_error(failure: &Failure) -> Option<&str> {
-    // `tenter:hook` gives a hook only text to fail with, and these are the SDKs' words.
-    const WORDS: [&str; 2] = ["(the script does not load)", "its settings are wrong"];
-    WORDS.iter().any(|words| failure.cause.contains(words)).then(|| first_sentence(&failure.cause))
-}
-
-fn first_sentence(text: &str) -> &str {
-    text.split(". ").next().unwrap_or_default()
 }
 
 /// The program that a command line starts with, if the shell would not find it and the line has no fallback.

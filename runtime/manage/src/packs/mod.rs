@@ -15,7 +15,6 @@ pub use inspection::{Published, Remote, Version};
 pub use pull::{Wants, is_trusted, waiting_notices};
 pub use update::{Update, Updated, is_intact};
 
-use crate::doctor::loading_error;
 use crate::inspect::Inspection;
 use crate::{Error, simulation};
 use std::sync::Arc;
@@ -119,7 +118,7 @@ pub async fn prepare(entry: &Entry, runtime: &Runtime) -> Result<(), Error> {
     runtime.prepare(entry).await.map_err(unprepared)?;
     if entry.hook.source.native().is_none()
         && let Some(failure) = simulation::failure_on_made_up_event(entry, &entry.project, runtime).await
-        && let Some(cause) = loading_error(&failure)
+        && let Some(cause) = simulation::loading_error(&failure)
     {
         return Err(unprepared(Failure::new(cause, "Correct it, and publish it again")));
     }

@@ -2,7 +2,8 @@
 
 use super::pin::{Pin, REVISION};
 use crate::policy::Policy;
-use crate::policy::entry::{Entry, Layer};
+use crate::policy::entry::Entry;
+use crate::policy::layer::Layer;
 use crate::project::Project;
 use crate::store::cache::Cache;
 use crate::store::trust::{Approvals, Approved};

@@ -9,7 +9,8 @@ mod pin;
 pub use pin::Pin;
 
 use super::Policy;
-use super::entry::{Entry, Layer};
+use super::entry::Entry;
+use super::layer::Layer;
 use crate::error::Error;
 use crate::platform::links;
 use crate::store::cache::Cache;
