@@ -51,7 +51,7 @@ pub fn packs(report: &mut Report) -> Result<()> {
     let fetched = with_user_config(&format!("[[include]]\npack = '{reference}'\nkey = 'company.pub'"))?;
     fs::copy(author.root().join("cosign.pub"), fetched.home().join(".config/tenter/company.pub"))?;
     fetched.run(&["pull"])?;
-    let local = with_user_config(&format!("[[include]]\npack = {}", json!(folder)))?;
+    let local = with_user_config(&format!("[[include]]\nname = 'policy'\npack = {}", json!(folder)))?;
     let case = |label, scratch: &Scratch| {
         Ok::<_, anyhow::Error>(Case::new(label, scratch.hook(), &scratch.write_event(1000)?, DENIED))
     };
