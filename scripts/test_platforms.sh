@@ -95,9 +95,12 @@ case $platform in
     mkdir "$scratch/disk"
     truncate --size 8G "$scratch/image"
     mkntfs --force --quick --quiet "$scratch/image" 2>/dev/null
-    TMPDIR=$scratch/disk run_in_namespace 'lowntfs-3g -o ignore_case,permissions,allow_other "${TMPDIR%/*}/image" "$TMPDIR"
-      trap "umount --lazy $TMPDIR" EXIT
-      touch "$TMPDIR/a"; rm "$TMPDIR/A"'
+    # tenter tries a name at the top of a disk in the other case, which for a moment respells it for every process.
+    # So that is the file `a`, and the tests' folders are below a name with no letters.
+    TMPDIR=$scratch/disk/0 run_in_namespace 'disk=${TMPDIR%/*}
+      lowntfs-3g -o ignore_case,permissions,allow_other "${disk%/*}/image" "$disk"
+      trap "umount --lazy $disk" EXIT
+      mkdir --mode 1777 "$TMPDIR"; touch "$disk/a"; test -f "$disk/A"'
     ;;
   *)
     echo "There is no platform \`$platform\`." >&2

@@ -53,6 +53,8 @@ fn is_found_in_other_case(path: &AbsolutePath, found: &Metadata) -> Option<bool>
     if (twin.dev(), twin.ino()) != (found.dev(), found.ino()) {
         return Some(false);
     }
+    // On FUSE a folder goes by the name of its last lookup, also as another process's current folder.
+    let _ = fs::symlink_metadata(path.to_os());
     // The two could be hard links.
     (found.is_dir() || found.nlink() == 1).then_some(true)
 }
